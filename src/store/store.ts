@@ -51,7 +51,7 @@ export interface Snapshot {
   workers: WorkerState[];
 }
 
-/** A failed or skipped request, at its position in its own log. Positions start at 1, and are never used again. */
+/** A failed or skipped request, at its position in its own log. Positions rise from 1, with gaps, and are never used again. */
 export interface LogEntry {
   position: number;
   report: string;
@@ -80,6 +80,7 @@ export interface Store {
   /** Queues the jobs whose ids are new, and sets the notes. */
   seed(jobs: Job[], notes: [key: string, value: string][]): Promise<void>;
   join(worker: WorkerInfo): Promise<Session>;
+  /** A note's key is short: at most 100 characters. */
   notes(keys: string[]): Promise<(string | undefined)[]>;
   /** The records after the first `after`, in order: some thousand at most, and none only where there are none. */
   records(after: number): Promise<string[]>;

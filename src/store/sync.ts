@@ -4,15 +4,15 @@ import type { Counts } from './counts.ts';
 export interface Job {
   /** The hash of its key: 22 characters of base64url. */
   id: string;
-  /** The host name that its next hop goes to. */
+  /** The host name that its next hop goes to, of at most 253 characters. */
   host: string;
   /** Higher goes first within a host; equals go in order of arrival. From -1,000,000 to 1,000,000. */
   priority: number;
-  /** The name that it is counted under. */
+  /** The name that it is counted under, with no tab or line feed. */
   route: string;
   /** How often a worker died while this job was under suspicion. */
   crashes: number;
-  /** One line of text. */
+  /** Text with no tab or line feed. */
   body: string;
 }
 

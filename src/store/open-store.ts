@@ -1,0 +1,16 @@
+import type { Store } from './store.ts';
+
+export interface StoreAddress {
+  /** A folder, or a `redis://` or `rediss://` URL. */
+  state: string;
+  /** Which crawl in a Redis. It may be left out where there is only one. */
+  name?: string;
+  /** Begin a crawl if there is none. */
+  create: boolean;
+}
+
+/** The one place that chooses a store. */
+export async function openStore({ state, create }: StoreAddress): Promise<Store> {
+  const { LmdbStore } = await import('./lmdb/lmdb-store.ts');
+  return new LmdbStore(state, { create });
+}
