@@ -16,8 +16,12 @@ export interface PlannedRequest extends Routing {
   key?: string;
 }
 
-/** A route that we compiled may also count things, such as how often a field matched. */
-export type PlannedRoute = (context: RouteContext & { count(name: string): void }) => unknown;
+/** A route that we compiled adds to the result directly: links that it has read itself, and how often a field matched. */
+export interface PlannedContext extends RouteContext {
+  result: RouteResult;
+}
+
+export type PlannedRoute = (context: PlannedContext) => unknown;
 
 /** A recipe from any source, checked and ready to run. */
 export interface Plan {

@@ -27,6 +27,8 @@ export interface Request<Name extends string = string> extends FollowOptions<Nam
   /** Default GET, or POST with a body. */
   method?: string;
   body?: string | Uint8Array;
+  /** Fields to post, URL-encoded, in place of `body`. */
+  form?: RequestOptions['form'];
   /** A crawl fetches each key once. Default: the method, the URL without its fragment, and the body. */
   key?: string;
 }

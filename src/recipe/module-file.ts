@@ -1,0 +1,34 @@
+import { realpathSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { createJiti } from 'jiti';
+import { CrawlError } from '../errors.ts';
+import { readTextFile } from '../text-file.ts';
+import type { KeyPath } from './spot.ts';
+import { describeThrown } from './thrown.ts';
+
+/** The package's entry, so that a recipe far from any node_modules can import 'antcrawl'. */
+const ENTRY = fileURLToPath(new URL('../../dist/index.js', import.meta.url));
+
+/** `file:line` where the text has the keys of `path` one after another, as far as it does. */
+function placeIn(file: string, path: KeyPath): string {
+  const text = readTextFile(file);
+  let offset: number | undefined;
+  for (const step of path) {
+    if (typeof step === 'number' || !/^[\w-]+$/.test(step)) continue;
+    const key = new RegExp(`(?<![\\w.-])${step}['"]?\\s*[:(]`, 'g');
+    key.lastIndex = offset ?? 0;
+    offset = key.exec(text)?.index ?? offset;
+  }
+  return offset === undefined ? file : `${file}:${text.slice(0, offset).split('\n').length}`;
+}
+
+/** Runs a TypeScript or JavaScript file, and returns its default export. Throws `INVALID_OPTIONS`. */
+export async function importModuleFile(path: string): Promise<{ values: unknown; place(keys: KeyPath): string }> {
+  const jiti = createJiti(import.meta.url, { alias: { antcrawl: ENTRY } });
+  try {
+    const loaded = await jiti.import<{ default?: unknown }>(realpathSync(path));
+    return { values: await (loaded.default ?? loaded), place: (keys) => placeIn(path, keys) };
+  } catch (cause) {
+    throw new CrawlError('INVALID_OPTIONS', `${path} could not be loaded: ${describeThrown(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,69 @@
+import { text } from '../../options/kinds.ts';
+import { linksOf } from '../../page/links.ts';
+import { selectAll } from '../../page/select.ts';
+import type { PlannedContext } from '../plan.ts';
+import type { RequestData } from '../recipe.ts';
+import { priority as priorityKind, routeName } from '../request.ts';
+import type { Spot } from '../spot.ts';
+import { readQuery, readRule } from './field.ts';
+import { contentOf, type Match, type Query, type Scope } from './query.ts';
+
+/** A rule of `follow` or `into`. */
+export interface Link {
+  query: Query;
+  route: string;
+  /** The URLs that it finds, which may be relative. */
+  find(scope: Scope): string[];
+  request(context: PlannedContext, hrefs: string[], data: RequestData | undefined): void;
+}
+
+/** A value that can stand in a URL. An API ends its pages with null, false or an empty text. */
+function usable(value: unknown): string[] {
+  return ['string', 'number', 'bigint'].includes(typeof value) && value !== '' ? [String(value)] : [];
+}
+
+/** An element's own link, or else those inside it. */
+function hrefsOf(match: Match): string[] {
+  if ('value' in match) return usable(match.value);
+  const { element } = match;
+  const own = element.attribs.href ?? element.attribs.src;
+  if (own !== undefined) return [own];
+  const inside = selectAll(element, 'a[href], area[href], frame[src], iframe[src]');
+  if (inside.length > 0) return inside.map(({ attribs }) => attribs.href ?? attribs.src ?? '');
+  // A feed's <link> and a sitemap's <loc> hold the URL as text.
+  return usable(contentOf(match)).filter((url) => /^https?:\/\/\S+$/i.test(url));
+}
+
+export function compileLink(given: unknown, spot: Spot, routes: object, own: string, each?: Query): Link {
+  const rule = readRule(given, spot, ['route', 'url', 'priority']);
+  const query = readQuery(rule, spot, each);
+  const route = spot.read(rule, 'route', routeName(routes)) ?? own;
+  const priority = spot.read(rule, 'priority', priorityKind) ?? 0;
+  const template = spot.read(rule, 'url', text);
+  if (template === undefined) {
+    return {
+      query,
+      route,
+      // A disabled "next" button has href="#", which leads nowhere.
+      find: (scope) =>
+        query
+          .all(scope)
+          .flatMap(hrefsOf)
+          .map((href) => href.replace(/#.*/s, ''))
+          .filter((href) => linksOf(scope.page).resolve(href) && href.trim()),
+      request: ({ result }, hrefs, data) => result.followed.push({ hrefs, route, priority, data }),
+    };
+  }
+  if (!template.includes('{}'))
+    throw spot.at('url').mistake("expected {} where the value goes, as in '/items?page={}'");
+  // The round trip through UTF-8 mends a lone surrogate, on which encodeURIComponent would throw.
+  const fill = (value: string): string => template.split('{}').join(encodeURIComponent(Buffer.from(value).toString()));
+  return {
+    query,
+    route,
+    find: (scope) => query.all(scope).flatMap((match) => usable(contentOf(match)).map(fill)),
+    request({ enqueue }, urls, data) {
+      for (const url of urls) enqueue({ url, route, priority, data });
+    },
+  };
+}
