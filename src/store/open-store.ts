@@ -7,6 +7,10 @@ export interface StoreAddress {
   name?: string;
   /** Begin a crawl if there is none. */
   create: boolean;
+  /** Called with the reason when a call begins to wait for Redis, and with `undefined` when Redis answers again. */
+  onWait?(reason: string | undefined): void;
+  /** Once it is aborted, a call that would wait for Redis fails with `STATE`. Calls that Redis answers still work. */
+  signal?: AbortSignal;
 }
 
 /** The one place that chooses a store. */

@@ -36,6 +36,8 @@ export class Granter {
     }
     delete host.holders[this.#worker];
     host.room = true;
+    // This puts it behind the hosts that wait.
+    host.restUntilMs = Math.max(host.restUntilMs, this.#txn.nowMs);
     this.held.delete(name);
   }
 
