@@ -101,6 +101,10 @@ export async function makePlan(targets: Target[], options: Layer): Promise<Plan>
     settings,
     start,
     startRequest: (url, data) => ({ ask: toAsk(startUrl(url), sending), route, priority: 0, data }),
+    review(counts) {
+      const { warnings, nothingMatched } = routing.review(counts);
+      return { warnings: [...(recipe.warnings ?? []), ...warnings], nothingMatched };
+    },
     name: recipe.name,
     routesDigest: createHash('sha256').update(stringifyJson(description)).digest('hex').slice(0, 32),
   };

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { createJiti } from 'jiti';
 import { CrawlError } from '../errors.ts';
 import { readTextFile } from '../text-file.ts';
-import type { KeyPath } from './spot.ts';
+import type { KeyPath, RecipeFile } from './spot.ts';
 import { describeThrown } from './thrown.ts';
 
 /** The package's entry, so that a recipe far from any node_modules can import 'antcrawl'. */
@@ -23,11 +23,15 @@ function placeIn(file: string, path: KeyPath): string {
 }
 
 /** Runs a TypeScript or JavaScript file, and returns its default export. Throws `INVALID_OPTIONS`. */
-export async function importModuleFile(path: string): Promise<{ values: unknown; place(keys: KeyPath): string }> {
-  const jiti = createJiti(import.meta.url, { alias: { antcrawl: ENTRY } });
+export async function importModuleFile(path: string): Promise<RecipeFile> {
+  // Its cache would be code in a temporary folder to which every user of the machine can write.
+  const jiti = createJiti(import.meta.url, { alias: { antcrawl: ENTRY }, fsCache: false });
   try {
     const loaded = await jiti.import<{ default?: unknown }>(realpathSync(path));
-    return { values: await (loaded.default ?? loaded), place: (keys) => placeIn(path, keys) };
+    const keys = Object.keys(loaded);
+    const isRecipe = ['start', 'routes'].some((key) => keys.includes(key));
+    const values = keys.includes('default') ? await loaded.default : isRecipe && loaded;
+    return { values, place: (keyPath) => placeIn(path, keyPath) };
   } catch (cause) {
     throw new CrawlError('INVALID_OPTIONS', `${path} could not be loaded: ${describeThrown(cause)}`, { cause });
   }

@@ -65,8 +65,39 @@ export type Route<Name extends string = string, Item extends object = object> = 
   context: RouteContext<Name, Item>,
 ) => unknown;
 
+/** A CSS selector with an optional `@attribute`, or JSONPath if it begins with `$`. */
+export type Selector = string;
+
+export interface SelectRule {
+  select: Selector;
+  /** JSONPath into the JSON that each match holds as text, as a script element does. */
+  json?: string;
+}
+
+export interface FieldRule extends SelectRule {
+  /** A list of every match, in place of the first. */
+  all?: boolean;
+  /** The number in the text, as shops print it, or null. */
+  as?: 'number';
+  /** The decimal mark, for a site on which `1.299` or `1,299` could be read either way. */
+  decimal?: '.' | ',';
+}
+
+export interface LinkRule<Name extends string = string> extends SelectRule, Pick<FollowOptions<Name>, 'route' | 'priority'> {
+  /** A URL with `{}` where each match goes, percent-encoded. It is requested whatever the scope. */
+  url?: string;
+}
+
+/** A route written as data, as in YAML. docs/recipes.md describes each key. */
+export interface RouteRules<Name extends string = string> {
+  each?: Selector | SelectRule;
+  fields?: Record<string, Selector | FieldRule>;
+  into?: LinkRule<Name> & { route: Name };
+  follow?: Selector | LinkRule<Name> | (Selector | LinkRule<Name>)[];
+}
+
 /** Start requests, routes and options. With no routes it is a plain crawl. */
 export interface Recipe<Name extends string = string, Item extends object = object> extends CrawlOptions {
   start?: string | Request<NoInfer<Name>> | (string | Request<NoInfer<Name>>)[];
-  routes?: Record<Name, Route<NoInfer<Name>, Item>>;
+  routes?: Record<Name, Route<NoInfer<Name>, Item> | RouteRules<NoInfer<Name>>>;
 }

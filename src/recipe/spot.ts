@@ -11,8 +11,15 @@ export interface Origin {
   place?(path: KeyPath): string;
 }
 
+/** What a recipe's file holds. */
+export interface RecipeFile extends Pick<Origin, 'place'> {
+  values: unknown;
+  /** About what is valid, but may not be meant. */
+  warnings?: string[];
+}
+
 /** A recipe before it is checked. */
-export interface GivenRecipe extends Origin {
+export interface GivenRecipe extends Origin, RecipeFile {
   values: Record<string, unknown>;
   /** Its file's name without the extension. */
   name?: string;

@@ -9,7 +9,10 @@ export function describeThrown(thrown: unknown): string {
   if (!(thrown instanceof Error)) return typeof thrown === 'string' ? thrown : inspect(thrown);
   const frames = (thrown.stack ?? '')
     .split('\n')
-    .filter((line) => /^\s+at /.test(line) && !line.includes(OWN_FOLDER.pathname) && !/[( ]node:/.test(line));
+    .filter(
+      (line) =>
+        /^\s+at /.test(line) && !line.includes(OWN_FOLDER.pathname) && !/[( ]node:|node_modules.jiti/.test(line),
+    );
   const name = thrown.name === 'Error' || thrown instanceof CrawlError ? '' : `${thrown.name}: `;
   return [name + thrown.message, ...frames].join('\n');
 }

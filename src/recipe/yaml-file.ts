@@ -1,7 +1,18 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type Scalar, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type Scalar,
+  visit,
+} from 'yaml';
 import { CrawlError, messageOf } from '../errors.ts';
 import { readTextFile } from '../text-file.ts';
-import type { KeyPath } from './spot.ts';
+import type { KeyPath, RecipeFile } from './spot.ts';
 
 const QUOTE_HINT = "Put quotes around a value that begins with one of [ { * @ # > or holds ': ', ' #' or braces.";
 
@@ -29,14 +40,20 @@ function expand(text: string): string {
 
 function finishScalar({ value, source = '', type }: Scalar): unknown {
   // A postcode 01234, a password 1e3 and a 64-bit id stay as they were typed.
-  if (typeof value === 'number') return /^-?(0|[1-9]\d{0,14})(\.\d+)?$/.test(source) ? value : source;
+  if (typeof value === 'number') return String(value) === source ? value : source;
   if (typeof value !== 'string') return value;
   const text = expand(value);
   return type === 'PLAIN' && /^(true|false)$/.test(text) ? text === 'true' : text;
 }
 
+/** In `price: div #price`, the selector is `div`. */
+function mayBeCutSelector({ type, comment }: Scalar, ancestors: readonly unknown[]): boolean {
+  const isRule = (node: unknown): boolean => isPair(node) && /^(each|fields|follow|into)$/.test(String(node.key));
+  return type === 'PLAIN' && /^[a-z][\w-]*([ >]*[.@[].*)?$/i.test(comment ?? '') && ancestors.some(isRule);
+}
+
 /** Reads YAML, of which JSON is a part. Throws `INVALID_OPTIONS`. */
-export function readYamlFile(path: string): { values: unknown; place(keys: KeyPath): string } {
+export function readYamlFile(path: string): RecipeFile {
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
   let offset: number | undefined;
@@ -46,12 +63,19 @@ export function readYamlFile(path: string): { values: unknown; place(keys: KeyPa
     const [fault] = [...document.errors, ...document.warnings];
     if (fault) {
       offset = fault.pos[0];
+      if (fault.code === 'MULTIPLE_DOCS') throw new Error('A file holds one recipe, but --- begins another.');
       const unquoted = /\.ya?ml$/i.test(path) && /SCALAR_START|IMPLICIT_KEY|UNEXPECTED_TOKEN|ALIAS/.test(fault.code);
       throw new Error(`${fault.message}.${unquoted ? ` ${QUOTE_HINT}` : ''}`);
     }
+    const warnings: string[] = [];
     visit(document, {
-      Scalar(_, scalar) {
+      Scalar(_, scalar, ancestors) {
         offset = scalar.range?.[0];
+        if (mayBeCutSelector(scalar, ancestors)) {
+          warnings.push(
+            `${placeAt(offset ?? 0)}: #${scalar.comment} is a comment. If it is part of the selector, add quotes.`,
+          );
+        }
         scalar.value = finishScalar(scalar);
       },
       Alias(_, alias) {
@@ -60,7 +84,7 @@ export function readYamlFile(path: string): { values: unknown; place(keys: KeyPa
       },
     });
     offset = undefined;
-    return { values: document.toJS(), place: (keys) => placeAt(offsetOf(document, keys)) };
+    return { values: document.toJS(), warnings, place: (keys) => placeAt(offsetOf(document, keys)) };
   } catch (cause) {
     const where = offset === undefined ? path : placeAt(offset);
     throw new CrawlError('INVALID_OPTIONS', `${where}: ${messageOf(cause)}`, { cause });

@@ -83,7 +83,7 @@ describe('a plain crawl', () => {
     const plan = await fromFlags([SHOP], { follow: ['.next'] });
     expect(plan.plain).toBe(true);
     expect(invoke(plan, html)).toMatchObject({
-      followed: [{ hrefs: ['/b'] }],
+      followed: [{ hrefs: [`${SHOP}b`] }],
       records: [expect.stringContaining('Home')],
     });
   });

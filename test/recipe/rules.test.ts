@@ -4,7 +4,7 @@ import { fromFlags, fromYaml, invoke, recordsOf, SHOP } from './support.ts';
 const planOf = (rules: object) =>
   fromYaml(`routes: ${JSON.stringify({ list: rules, item: { fields: { name: 'h1' } } })}`);
 const run = async (rules: object, content, request?) => invoke(await planOf(rules), content, request);
-const hrefsOf = (result) => result.followed.flatMap(({ hrefs }) => hrefs);
+const hrefsOf = (result) => result.followed.flatMap(({ hrefs }) => hrefs.map((href) => href.replace(SHOP, '/')));
 
 describe('fields', () => {
   const html = `<base href="/shop/"><h1> Big\n chair </h1><a name="top"></a><a href="a?b=1&amp;c#d" data-ID="7">more</a>
@@ -83,7 +83,7 @@ describe('follow', () => {
     const html = '<a id="a" href="/a"></a><li><a href="/b"></a><a href="#"></a></li><p data-to="/c"></p>';
     expect(hrefsOf(await run({ follow: ['#a', 'li', 'p@data-to'] }, html))).toEqual(['/a', '/b', '/c']);
     const feed = `<rss><item><link>${SHOP}d</link></item></rss>`;
-    expect(hrefsOf(await run({ follow: 'item > link' }, feed, { contentType: 'text/xml' }))).toEqual([`${SHOP}d`]);
+    expect(hrefsOf(await run({ follow: 'item > link' }, feed, { contentType: 'text/xml' }))).toEqual(['/d']);
     expect(hrefsOf(await run({ follow: '$.next' }, { next: '/e' }))).toEqual(['/e']);
   });
 
@@ -108,8 +108,8 @@ describe('into', () => {
     expect(await run(list, html, { data: { shop: 'S' } })).toMatchObject({
       records: [],
       followed: [
-        { hrefs: ['/a'], route: 'item', data: { listed: 'A', shop: 'S' } },
-        { hrefs: ['/2'], route: 'list', data: { shop: 'S' } },
+        { hrefs: [`${SHOP}a`], route: 'item', data: { listed: 'A', shop: 'S' } },
+        { hrefs: [`${SHOP}2`], route: 'list', data: { shop: 'S' } },
       ],
     });
   });

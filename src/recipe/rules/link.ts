@@ -1,5 +1,6 @@
 import { text } from '../../options/kinds.ts';
 import { linksOf } from '../../page/links.ts';
+import type { Page } from '../../page/page.ts';
 import { selectAll } from '../../page/select.ts';
 import type { PlannedContext } from '../plan.ts';
 import type { RequestData } from '../recipe.ts';
@@ -34,6 +35,12 @@ function hrefsOf(match: Match): string[] {
   return usable(contentOf(match)).filter((url) => /^https?:\/\/\S+$/i.test(url));
 }
 
+/** A disabled button has `href="#"` or `javascript:`, and leads nowhere. */
+function absolute(href: string, page: Page): string[] {
+  const url = /^\s*(#|$)/.test(href) ? undefined : linksOf(page).resolve(href);
+  return url ? [url.href] : [];
+}
+
 export function compileLink(given: unknown, spot: Spot, routes: object, own: string, each?: Query): Link {
   const rule = readRule(given, spot, ['route', 'url', 'priority']);
   const query = readQuery(rule, spot, each);
@@ -44,13 +51,7 @@ export function compileLink(given: unknown, spot: Spot, routes: object, own: str
     return {
       query,
       route,
-      // A disabled "next" button has href="#", which leads nowhere.
-      find: (scope) =>
-        query
-          .all(scope)
-          .flatMap(hrefsOf)
-          .map((href) => href.replace(/#.*/s, ''))
-          .filter((href) => linksOf(scope.page).resolve(href) && href.trim()),
+      find: (scope) => query.all(scope).flatMap(hrefsOf).flatMap((href) => absolute(href, scope.page)),
       request: ({ result }, hrefs, data) => result.followed.push({ hrefs, route, priority, data }),
     };
   }

@@ -13,28 +13,36 @@ const OTHER_DIGIT = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e50
 
 /** Digits with their marks. A space groups only threes, and `.5` counts unless the dot ends a word such as `Rs.`. */
 const NUMERAL = /(?<!\d)(?:\d{1,3}(?: \d{3}(?!\d))+|\d+|(?<![\p{L}.,])(?=[.,]\d))(?:[.,']\d+)*/gu;
-const CURRENCY = /\p{Sc}|(?<!\p{L})(?:[A-Z]{3}|[Kk]r|zł|Kč|Ft|TL|Rp|Rs|lei|[Ee]uros?|руб|грн|лв|đ|元|円|원)(?!\p{L})/u;
+const CODES = Intl.supportedValuesOf('currency').filter((code) => !['ALL', 'TOP', 'CUP', 'PEN'].includes(code));
+const NAMES = `${CODES.join('|')}|RMB|R|[Kk]r|zł|Kč|Ft|TL|R[psM]|Fr|lei|[Ee]uros?|руб|грн|лв|đ`;
+const SIGN = `(?:[A-Z]{0,2}\\p{Sc}|[元円원]|(?<!\\p{L})(?:${NAMES})(?!\\p{L})\\.?)`;
+const CURRENCY = new RegExp(SIGN, 'u');
+const MONEY_BEFORE = new RegExp(`${SIGN} ?-?$`, 'u');
+/** Also at the start of a range, as in 10-20 €. In "3 $5" the sign is the next number's. */
+const MONEY_AFTER = new RegExp(`^(?:[.,]-+| ?- ?[\\d.,]+)? ?${SIGN}(?!\\d)`, 'u');
 /** Dinars and rials have three decimals. */
 const THREE_DECIMALS = /KWD|BHD|OMR|JOD|TND|LYD|\b(?:KD|BD|JD|DT)\b|د\.[كبأت]|ر\.ع/;
 /** Money that is written with a decimal point in some countries or in all. */
 const POINT_CURRENCY = /(?<!R)\$|[£¥₹]|USD|GBP/;
-const MINUS_BEFORE = /(?:^|[\s(:=])(?:-(?:[A-Z]{0,2}\p{Sc} ?|[A-Z]{3} ?)?|(?:\p{Sc}|[A-Z]{3}) ?-)$/u;
-const MAGNITUDE =
-  /^(?: ?([kK]|thousand|[Mm]illions?|Mio|[Bb]illions?|bn|Mrd|lakhs?|crores?)(?![\p{L}\d])|([MB])(?![\p{L}\d])| ?([千万萬亿億]))/u;
-const EXPONENTS: [RegExp, number][] = [
-  [/^(k|thousand|千)/i, 3],
-  [/万|萬/, 4],
-  [/lakh/, 5],
-  [/crore/, 7],
-  [/亿|億/, 8],
-  [/^(b|Mrd)/i, 9],
-  [/^m/i, 6],
+const MINUS_BEFORE = new RegExp(`(?:^|[ (:=])(?:-(?:[^\\d -]{1,5} ?)?|${SIGN} ?-)$`, 'u');
+/** What may follow a number, and the power of ten that it stands for. */
+const SCALES: [RegExp, number][] = [
+  [/^( ?¢|p$)/, -2],
+  [/^ ?(k(?![\p{L}\d])|thousand|千(?!克|米))/iu, 3],
+  [/^ ?[万萬]/, 4],
+  [/^ ?lakh/i, 5],
+  [/^(M(?![\p{L}\d])| ?([Mm]illion|Mio\b))/u, 6],
+  [/^ ?crore/i, 7],
+  [/^ ?[亿億]/, 8],
+  [/^(B(?![\p{L}\d])| ?(billion|bn\b|Mrd\b))/u, 9],
 ];
+const MAX_CHARACTERS = 1000;
+const CONTEXT_CHARACTERS = 14;
 
+/** To ASCII digits and marks, with cents that a shop's markup has set apart joined to their amount. */
 function normalise(text: string): string {
   return text
-    .replace(/(?<=\d)[⁰¹²³⁴-⁹]{2}/g, '.$&')
-    .replace(/[⁰¹²³⁴-⁹](?<![\d.⁰¹²³⁴-⁹].)/g, '')
+    .replace(/(?<=\d)([⁰¹²³⁴-⁹]{2})|[⁰¹²³⁴-⁹]/g, (_, cents?: string) => (cents ? `.${cents}` : ''))
     .replace(/[’ʼ´`٬]/g, "'")
     .normalize('NFKC')
     .replace(OTHER_DIGIT, (digit) => {
@@ -45,8 +53,8 @@ function normalise(text: string): string {
     .replace(/٫/g, '.')
     .replace(/[−–]/g, '-')
     .replace(/\s+/g, ' ')
-    .replace(/(?<=\d)(?: ([.,]) ?|([.,]) )(?=\d\d(?![\d.,]| ?[%\p{L}]{4}))/gu, '$1$2')
-    .replace(/(?<![\d.,])(\d+|\d{1,3}(?:[ .]\d{3})+) ?€(\d\d)(?![\d.,]| ?€)/g, '$1,$2€');
+    .replace(/^(\D*\d+(?:[.,' ]\d{3})*) ?([.,]) ?(\d\d ?\D{0,4})$/, '$1$2$3')
+    .replace(/^(\D*\d+(?:[. ]\d{3})*) ?€ ?(\d\d)(?=[^\d€%]*$)/, '$1,$2€');
 }
 
 /** Which mark of `numeral` is the decimal one, if any, and whether that is a guess. */
@@ -70,32 +78,45 @@ function plainDigits(numeral: string, mark: string | undefined): string | undefi
     : undefined;
 }
 
+/** A numeral with the text on either side of it. */
+interface Candidate {
+  numeral: string;
+  before: string;
+  after: string;
+}
+
+function candidatesIn(text: string): Candidate[] {
+  const found = [...text.matchAll(NUMERAL)]
+    .filter(([numeral]) => numeral !== '')
+    .map(({ 0: numeral, index }) => ({
+      numeral,
+      before: text.slice(Math.max(0, index - CONTEXT_CHARACTERS), index),
+      after: text.slice(index + numeral.length, index + numeral.length + CONTEXT_CHARACTERS),
+    }));
+  const firstAmount = found.findIndex(({ before, after }) => MONEY_BEFORE.test(before) || MONEY_AFTER.test(after));
+  // What comes before an amount is a count or a discount, and what comes after it may be its cents.
+  return found
+    .slice(Math.max(0, firstAmount))
+    .filter(
+      ({ before, after }, index) =>
+        index === 0 || firstAmount < 0 || MONEY_BEFORE.test(before) || MONEY_AFTER.test(after) || /\d\s$/.test(before),
+    );
+}
+
 /** The first amount of money in `given`, or else its first number, as shops print them. */
 export function readNumber(given: string, decimal?: DecimalMark): Reading {
   if (/^-?\d+(\.\d+)?e[+-]?\d{1,2}$/i.test(given)) return { value: Number(given) };
-  const text = normalise(given);
-  const found = [...text.matchAll(NUMERAL)]
-    .filter(([numeral]) => numeral !== '')
-    .map(({ 0: numeral, index }) => {
-      const end = index + numeral.length;
-      const before = text.slice(Math.max(0, index - 8), index);
-      const after = text.slice(end, end + 12);
-      const neighbours = `${/[^\d\s]*\s?$/.exec(before)} ${/^(?:[.,]-+)?\s?[^\d\s]*(?![^\s]*\d)/.exec(after) ?? ''}`;
-      return { numeral, before, after, isMoney: CURRENCY.test(neighbours) };
-    });
-  const money = found.filter(({ isMoney }) => isMoney);
-  const candidates = money.length > 0 ? money : found;
-  if (!candidates[0]) return { value: null };
-  const { numeral, before, after } = candidates[0];
-  const magnitude = MAGNITUDE.exec(after)?.[0].trim() ?? '';
-  const exponent = EXPONENTS.find(([name]) => name.test(magnitude))?.[1] ?? 0;
-  const { mark, guessed } = decimal
-    ? { mark: decimal, guessed: false }
-    : decimalMarkOf(numeral, exponent ? numeral : before + numeral + after);
-  const digits = plainDigits(numeral, mark);
-  const size = Number(`${digits}e${exponent}`);
+  const text = given.slice(0, MAX_CHARACTERS);
+  if (/[¼-¾⅐-⅞]/.test(text)) return { value: null, doubt: 'unreadable' };
+  const [first, ...others] = candidatesIn(normalise(text));
+  if (!first) return { value: null };
+  const { numeral, before, after } = first;
+  const exponent = SCALES.find(([word]) => word.test(after))?.[1] ?? 0;
+  const around = exponent === 0 ? before + numeral + after : numeral;
+  const { mark, guessed } = decimal ? { mark: decimal, guessed: false } : decimalMarkOf(numeral, around);
+  const size = Number(`${plainDigits(numeral, mark)}e${exponent}`);
   if (!(size <= Number.MAX_SAFE_INTEGER)) return { value: null, doubt: 'unreadable' };
   const value = size > 0 && MINUS_BEFORE.test(before) ? -size : size;
   if (guessed) return { value, doubt: 'mark' };
-  return candidates.some((other) => other.numeral !== numeral) ? { value, doubt: 'several' } : { value };
+  return others.some((other) => other.numeral !== numeral) ? { value, doubt: 'several' } : { value };
 }
