@@ -4,4 +4,4 @@ start: http://127.0.0.1:8321/api/products
 routes:
   api:
     each: $.items[*]
-    follow: { select: $.cursor, url: '/api/products?cursor={}' }
+    follow: { select: $.cursor, url: "/api/products?cursor={}" }

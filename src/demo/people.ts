@@ -12,7 +12,9 @@ export const people: Section = ({ url: { pathname, searchParams } }) => {
     const name = index === 0 ? 'Queen Ada' : `Worker ${index}`;
     return html(name, `<p class="chamber">Chamber ${(index % 4) + 1}</p>`);
   }
-  const followed = [2 * index + 1, 2 * index + 2, 7 * index + 3].map((other) => ({ token: TOKENS[other % TOKENS.length] }));
+  const followed = [2 * index + 1, 2 * index + 2, 7 * index + 3].map((other) => ({
+    token: TOKENS[other % TOKENS.length],
+  }));
   const end = (Number(searchParams.get('offset')) || 0) + PAGE_SIZE;
   return json({
     data: followed.slice(end - PAGE_SIZE, end),

@@ -5,6 +5,13 @@ import type { Page } from '../page/page.ts';
 /** What a request carries to its route: anything that JSON can hold. */
 export type RequestData = Record<string, unknown>;
 
+/** A record as it is read back: of the recipe's own type, or with any keys if the recipe names none. */
+export type RecordOf<Item extends object> = Item extends unknown
+  ? [keyof Item] extends [never]
+    ? Record<string, unknown>
+    : Item
+  : never;
+
 /** How one request differs from the crawl's options. */
 export type RequestOverrides = Omit<RequestOptions, 'maxTime'> & Pick<CrawlOptions, 'render'>;
 
@@ -12,8 +19,8 @@ export type RequestOverrides = Omit<RequestOptions, 'maxTime'> & Pick<CrawlOptio
 export interface FollowOptions<Name extends string = string> {
   /** The route that gets the page. Default: the parent's, or the first for a start request. */
   route?: Name;
-  /** Reaches the route as `request.data`. */
-  data?: RequestData;
+  /** Reaches the route as `request.data`. JSON must be able to hold it. */
+  data?: object;
   /** Higher goes first within a host: a whole number from -1,000,000 to 1,000,000. Default 0. */
   priority?: number;
   /** For this request's own site only. */
@@ -83,7 +90,9 @@ export interface FieldRule extends SelectRule {
   decimal?: '.' | ',';
 }
 
-export interface LinkRule<Name extends string = string> extends SelectRule, Pick<FollowOptions<Name>, 'route' | 'priority'> {
+export interface LinkRule<Name extends string = string>
+  extends SelectRule,
+    Pick<FollowOptions<Name>, 'route' | 'priority'> {
   /** A URL with `{}` where each match goes, percent-encoded. It is requested whatever the scope. */
   url?: string;
 }

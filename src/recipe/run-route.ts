@@ -5,7 +5,7 @@ import { Page } from '../page/page.ts';
 import { invokeRoute } from './invoke.ts';
 import { makePlan } from './make-plan.ts';
 import type { Followed, PlannedRequest } from './plan.ts';
-import type { Recipe, Request, RequestData } from './recipe.ts';
+import type { Recipe, RecordOf, Request, RequestData } from './recipe.ts';
 
 /** A page for {@link runRoute}, and the request that led to it. */
 export interface SamplePage {
@@ -23,9 +23,9 @@ export interface SamplePage {
 /** What a route made of a page. */
 export interface RouteRun<Name extends string = string, Item extends object = object> {
   /** As the output would hold them, that is, after a trip through JSON. */
-  records: Item[];
+  records: RecordOf<Item>[];
   /** Those of `follow` and then those of `enqueue`, with absolute URLs. A crawl would go on to apply its scope. */
-  requests: (Request<Name> & { route: Name })[];
+  requests: (Request<Name> & { route: Name; data?: RequestData })[];
   /** The reason, if the route called `retry`. */
   retry?: string;
 }
@@ -67,7 +67,7 @@ function toRequest({ ask: { method, ...ask }, priority, ...rest }: PlannedReques
  * Runs one route of a recipe, or of the recipe file at that path, on a page that you supply. Nothing is fetched or
  * stored, so it serves as a unit test. Rejects with `ROUTE` as the request would fail in a crawl.
  */
-export async function runRoute<Name extends string, Item extends object = Record<string, unknown>>(
+export async function runRoute<Name extends string, Item extends object = object>(
   recipe: Recipe<Name, Item> | string,
   route: NoInfer<Name>,
   sample: SamplePage,

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { readNumber } from '../../src/recipe/rules/number.ts';
@@ -115,4 +116,14 @@ it('reads back what Intl prints as a price', () => {
 
 it('looks at only the start of a very long text', () => {
   expect(readNumber(`${'word '.repeat(500_000)}5`)).toEqual({ value: null });
+});
+
+it('reads the table in the docs as it says', () => {
+  const docs = readFileSync(new URL('../../docs/recipes.md', import.meta.url), 'utf8');
+  const rows = [...docs.matchAll(/^\| `(.+)` \| (\S+) \| (yes|no) \|$/gm)];
+  expect(rows.length).toBeGreaterThan(10);
+  for (const [, text, value, named] of rows) {
+    const reading = readNumber(text);
+    expect([text, reading.value, 'doubt' in reading]).toEqual([text, JSON.parse(value), named === 'yes']);
+  }
 });

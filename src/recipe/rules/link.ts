@@ -51,7 +51,11 @@ export function compileLink(given: unknown, spot: Spot, routes: object, own: str
     return {
       query,
       route,
-      find: (scope) => query.all(scope).flatMap(hrefsOf).flatMap((href) => absolute(href, scope.page)),
+      find: (scope) =>
+        query
+          .all(scope)
+          .flatMap(hrefsOf)
+          .flatMap((href) => absolute(href, scope.page)),
       request: ({ result }, hrefs, data) => result.followed.push({ hrefs, route, priority, data }),
     };
   }

@@ -13,7 +13,11 @@ const untyped = defineRecipe({
       expectTypeOf(request.route).toEqualTypeOf<'list' | 'item' | 'rules'>();
       follow('a', { route: 'item' });
       emit({ anything: 1 });
-      emit(new (class Product { name = 'a'; })());
+      emit(
+        new (class Product {
+          name = 'a';
+        })(),
+      );
       // @ts-expect-error: a misspelt route
       follow('a', { route: 'itme' });
       // @ts-expect-error: a misspelt route
