@@ -9,6 +9,7 @@ import {
   parseDocument,
   type Scalar,
   visit,
+  type YAMLError,
 } from 'yaml';
 import { CrawlError, messageOf } from '../errors.ts';
 import { readTextFile } from '../text-file.ts';
@@ -52,6 +53,12 @@ function mayBeCutSelector({ type, comment }: Scalar, ancestors: readonly unknown
   return type === 'PLAIN' && /^[a-z][\w-]*([ >]*[.@[].*)?$/i.test(comment ?? '') && ancestors.some(isRule);
 }
 
+function explain({ code, message }: YAMLError, path: string): string {
+  if (/\.json$/i.test(path)) return `Not valid JSON: ${message}.`;
+  if (code === 'MULTIPLE_DOCS') return 'A file holds one recipe, but --- begins another.';
+  return /SCALAR_START|IMPLICIT_KEY|UNEXPECTED_TOKEN|ALIAS/.test(code) ? `${message}. ${QUOTE_HINT}` : `${message}.`;
+}
+
 /** Reads YAML, of which JSON is a part. Throws `INVALID_OPTIONS`. */
 export function readYamlFile(path: string): RecipeFile {
   const lineCounter = new LineCounter();
@@ -63,9 +70,7 @@ export function readYamlFile(path: string): RecipeFile {
     const [fault] = [...document.errors, ...document.warnings];
     if (fault) {
       offset = fault.pos[0];
-      if (fault.code === 'MULTIPLE_DOCS') throw new Error('A file holds one recipe, but --- begins another.');
-      const unquoted = /\.ya?ml$/i.test(path) && /SCALAR_START|IMPLICIT_KEY|UNEXPECTED_TOKEN|ALIAS/.test(fault.code);
-      throw new Error(`${fault.message}.${unquoted ? ` ${QUOTE_HINT}` : ''}`);
+      throw new Error(explain(fault, path));
     }
     const warnings: string[] = [];
     visit(document, {

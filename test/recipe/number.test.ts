@@ -120,7 +120,7 @@ it('looks at only the start of a very long text', () => {
 
 it('reads the table in the docs as it says', () => {
   const docs = readFileSync(new URL('../../docs/recipes.md', import.meta.url), 'utf8');
-  const rows = [...docs.matchAll(/^\| `(.+)` \| (\S+) \| (yes|no) \|$/gm)];
+  const rows = [...docs.matchAll(/^\| `(.+)` +\| (\S+) +\| (yes|no) +\|$/gm)];
   expect(rows.length).toBeGreaterThan(10);
   for (const [, text, value, named] of rows) {
     const reading = readNumber(text);
