@@ -32,6 +32,8 @@ export interface Hop extends Ask {
   sink?(head: ReplyHead): BodySink | undefined;
   /** `total` is known where the body has a declared length and no compression. */
   onProgress?(received: number, total: number | undefined): void;
+  /** How much of `settings.timeout` the attempt's earlier hops have used. */
+  spentMs?: number;
   signal?: AbortSignal;
 }
 

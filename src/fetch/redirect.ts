@@ -18,7 +18,11 @@ export function redirected(course: Course, { status, headers }: Reply, maxRedire
     const message = `${course.redirects[0]} redirects more than ${maxRedirects} times. Unless it is a loop, raise --max-redirects.`;
     return new CrawlError('TOO_MANY_REDIRECTS', message, { url, status });
   }
-  const location = headers.location ?? '';
+  // Each character of a header is one byte, and a browser escapes the bytes as they came.
+  const location = (headers.location ?? '').replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
   const target = URL.canParse(location, url) ? new URL(location, url) : undefined;
   if (!target || !isHttp(target)) {
     const message = `${url} redirects to ${JSON.stringify(location.slice(0, 200))}, which is not an http or https URL.`;

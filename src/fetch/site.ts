@@ -8,3 +8,14 @@ export function siteOf(url: URL): string {
 export function sharesSecrets(from: URL, to: URL): boolean {
   return siteOf(from) === siteOf(to) && (from.protocol === 'http:' || to.protocol === 'https:');
 }
+
+/** Where to connect. An IPv6 address has no brackets. */
+export interface Endpoint {
+  host: string;
+  port: number;
+}
+
+export function endpointOf({ hostname, port, protocol }: URL): Endpoint {
+  const defaultPort = protocol === 'https:' ? 443 : protocol === 'http:' ? 80 : 1080;
+  return { host: hostname.startsWith('[') ? hostname.slice(1, -1) : hostname, port: port ? Number(port) : defaultPort };
+}
