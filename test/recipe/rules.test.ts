@@ -33,6 +33,14 @@ describe('fields', () => {
     expect(recordsOf(await run({ fields: { value } }, html))).toEqual([{ url: SHOP, value: expected }]);
   });
 
+  it.each(['window["state"] = {"sku":"a b"};', '//<![CDATA[\n{"sku":"a b"}\n//]]>', '<!-- [{"sku":"a\nb"}] -->'])(
+    'find the JSON in the script %j',
+    async (script) => {
+      const result = await run({ fields: { sku: { select: 'script', json: '$..sku' } } }, `<script>${script}</script>`);
+      expect(recordsOf(result)[0].sku).toBe('a b');
+    },
+  );
+
   it('are looked for inside each match, or on the match itself', async () => {
     const plan = await fromFlags([SHOP], { each: 'li', fields: ['name=b', 'id=@id', 'all=.', 'url=a@href'] });
     expect(recordsOf(invoke(plan, '<b>no</b><li id="1"><b>A</b> <a href="/a">x</a><li id="2">B'))).toEqual([
@@ -100,6 +108,11 @@ describe('follow', () => {
   });
 });
 
+it('adds to a link with a template that begins with {}, within scope', async () => {
+  const result = await run({ follow: { select: 'a', url: '{}/reviews' } }, '<a href="/a/b">text</a>');
+  expect([hrefsOf(result), result.enqueued]).toEqual([['/a/b/reviews'], []]);
+});
+
 describe('into', () => {
   const list = { each: 'li', fields: { listed: 'b' }, into: { select: 'a', route: 'item' }, follow: '.next' };
   const html = '<li><b>A</b><a href="/a"></a><a href="/seller"></a><li><b>B</b></li><a class="next" href="/2"></a>';
@@ -132,6 +145,7 @@ describe('the review', () => {
   it.each([
     [{ fields: { a: 'h1' } }, /^$/, false],
     [{ fields: { a: 'h1', b: '.gone' } }, /'b' \(\.gone\) was null everywhere/, false],
+    [{ fields: { b: 'a' } }, /'b' \(a\) was empty everywhere/, false],
     [{ fields: { b: '.gone' } }, /'b'/, true],
     [{ fields: { b: { select: 'h1', as: 'number' } } }, /'b'/, true],
     [{ each: '.prodcut', fields: { a: 'h1' } }, /^Route 'list': each '\.prodcut' matched nothing on any page\.$/, true],

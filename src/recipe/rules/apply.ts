@@ -37,13 +37,14 @@ export function toRoute(rules: Rules, { markdown, carried }: Role): PlannedRoute
       for (const field of fields) {
         const value = field.read(scope, (doubt) => count(doubt, field.name));
         if (hasValue(value)) count('value', field.name);
+        if (value === '') count('empty', field.name);
         values[field.name] = value;
       }
       if (into) {
         const hrefs = into.find(scope);
         count(hrefs.length > 0 ? 'linked' : 'unlinked');
-        if (hrefs.length > 0)
-          into.request(context, each ? hrefs.slice(0, 1) : hrefs, withData({ ...values }, request.data));
+        const data = withData({ ...values }, request.data);
+        if (hrefs.length > 0) into.request(context, each ? hrefs.slice(0, 1) : hrefs, data);
       } else {
         emit(withData({ url: page.url, ...text, ...values }, request.data));
       }

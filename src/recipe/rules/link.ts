@@ -41,13 +41,23 @@ function absolute(href: string, page: Page): string[] {
   return url ? [url.href] : [];
 }
 
+/** The round trip through UTF-8 mends a lone surrogate, on which `encodeURIComponent` would throw. */
+function encode(value: string): string {
+  return encodeURIComponent(Buffer.from(value).toString());
+}
+
 export function compileLink(given: unknown, spot: Spot, routes: object, own: string, each?: Query): Link {
   const rule = readRule(given, spot, ['route', 'url', 'priority']);
   const query = readQuery(rule, spot, each);
   const route = spot.read(rule, 'route', routeName(routes)) ?? own;
   const priority = spot.read(rule, 'priority', priorityKind) ?? 0;
   const template = spot.read(rule, 'url', text);
-  if (template === undefined) {
+  if (template?.includes('{}') === false) {
+    throw spot.at('url').mistake("expected {} where the value goes, as in '/items?page={}'");
+  }
+  const fill = (value: string): string => template?.split('{}').join(value) ?? value;
+  // The page chooses the site here, so the scope applies.
+  if (template === undefined || template.startsWith('{}')) {
     return {
       query,
       route,
@@ -55,18 +65,15 @@ export function compileLink(given: unknown, spot: Spot, routes: object, own: str
         query
           .all(scope)
           .flatMap(hrefsOf)
-          .flatMap((href) => absolute(href, scope.page)),
+          .flatMap((href) => absolute(href, scope.page))
+          .map(fill),
       request: ({ result }, hrefs, data) => result.followed.push({ hrefs, route, priority, data }),
     };
   }
-  if (!template.includes('{}'))
-    throw spot.at('url').mistake("expected {} where the value goes, as in '/items?page={}'");
-  // The round trip through UTF-8 mends a lone surrogate, on which encodeURIComponent would throw.
-  const fill = (value: string): string => template.split('{}').join(encodeURIComponent(Buffer.from(value).toString()));
   return {
     query,
     route,
-    find: (scope) => query.all(scope).flatMap((match) => usable(contentOf(match)).map(fill)),
+    find: (scope) => query.all(scope).flatMap((match) => usable(contentOf(match)).map(encode).map(fill)),
     request({ enqueue }, urls, data) {
       for (const url of urls) enqueue({ url, route, priority, data });
     },

@@ -1,11 +1,12 @@
-import type { AnyNode, Element } from 'domhandler';
+import type { Element } from 'domhandler';
 import type { JSONValue } from 'json-p3';
 import { messageOf } from '../../errors.ts';
 import { lazy } from '../../load.ts';
-import { parseJson } from '../../page/json.ts';
 import { linksOf } from '../../page/links.ts';
 import type { Page } from '../../page/page.ts';
 import { checkSelector, documentOf, selectAll, selectFirst, textOf } from '../../page/select.ts';
+import { oncePerPage } from '../../page/source.ts';
+import { jsonInElement, jsonInText } from './embedded-json.ts';
 
 const jsonPath = lazy<typeof import('json-p3')>('json-p3');
 
@@ -30,20 +31,17 @@ export interface Query {
 
 const URL_ATTRIBUTE = /^(data-)?(href|src)$/;
 
-/** The text of a script element, as JSON. One that is not JSON holds no match. */
-function jsonIn(match: Match): unknown {
-  const text = 'element' in match ? rawText(match.element) : match.value;
-  if (typeof text !== 'string') return undefined;
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
+const jsonOfPage = oncePerPage((page) => ({ root: (page as Page).json() }));
+
+function jsonIn(match: Match, page: Page): unknown {
+  if ('element' in match) return jsonInElement(match.element, page);
+  return typeof match.value === 'string' ? jsonInText(match.value) : match.value;
 }
 
-function rawText(node: AnyNode): string {
-  if (node.type === 'text') return node.data;
-  return 'children' in node ? node.children.map(rawText).join('') : '';
+/** Where a bare JSONPath starts. */
+function jsonOf({ page, item }: Scope): unknown {
+  if (!item) return jsonOfPage(page).root;
+  return 'value' in item ? item.value : jsonInElement(item.element, page);
 }
 
 function pathQuery(text: string, path: string, rootsOf: (scope: Scope) => unknown[]): Query {
@@ -106,12 +104,10 @@ function attributeOf({ attribs }: Element, given: string, page: Page): string | 
 
 /** Compiles `selector[@attribute]` or JSONPath. With `json`, that path is applied to the JSON in each match's text. */
 export function compileQuery(select: string, json?: string): Query {
-  const query = select.startsWith('$')
-    ? pathQuery(select, select, ({ page, item }) => [
-        item ? ('value' in item ? item.value : jsonIn(item)) : page.json(),
-      ])
-    : cssQuery(select);
-  return json === undefined ? query : pathQuery(`${select} ${json}`, json, (scope) => query.all(scope).map(jsonIn));
+  const query = select.startsWith('$') ? pathQuery(select, select, (scope) => [jsonOf(scope)]) : cssQuery(select);
+  return json === undefined
+    ? query
+    : pathQuery(`${select} ${json}`, json, (scope) => query.all(scope).map((match) => jsonIn(match, scope.page)));
 }
 
 /** An element's text, or the value itself. */

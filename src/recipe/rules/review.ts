@@ -35,6 +35,11 @@ function reviewRoute(rules: Rules, counts: Counts): Verdict {
     fields.length === 0 ? each !== undefined && !into : fields.some((field) => count('value', field.name) > 0);
   for (const { name: field, query } of fields) {
     if (count('value', field) === 0) warn(`The field '${field}' (${query.text}) was null everywhere.`, true);
+    else if (count('value', field) === count('empty', field)) {
+      warn(
+        `The field '${field}' (${query.text}) was empty everywhere. Its text may be in an attribute, or need --render.`,
+      );
+    }
     for (const [doubt, what] of Object.entries(DOUBTS)) {
       if (count(doubt, field) > 0) warn(`${count(doubt, field)} of the values of '${field}' ${what}.`);
     }
