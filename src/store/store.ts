@@ -4,6 +4,14 @@ import type { Job, SyncCall, SyncReply } from './sync.ts';
 /** The version of what a store writes. A store refuses a crawl of a later one. */
 export const FORMAT = 1;
 
+/** How a store that is out of reach is waited for. */
+export interface Waiting {
+  /** Called with the reason when a call begins to wait for Redis, and with `undefined` when Redis answers again. */
+  onWait?(reason: string | undefined): void;
+  /** Once it is aborted, a call that would wait for Redis fails with `STATE`. Calls that Redis answers still work. */
+  signal?: AbortSignal;
+}
+
 /** What is stored about the crawl as a whole. */
 export interface CrawlInfo {
   /** Random, and new after `discard`. */

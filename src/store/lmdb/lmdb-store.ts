@@ -1,15 +1,16 @@
-import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RootDatabase } from 'lmdb';
 import { CrawlError, messageOf } from '../../errors.ts';
+import { newCrawlId } from '../crawl-id.ts';
 import { inUse, lostState, noCrawl, unknownFormat } from '../faults.ts';
+import type { Logged } from '../logs.ts';
 import type { CrawlInfo, HostState, LogEntry, Session, Snapshot, Store, WorkerInfo } from '../store.ts';
 import { FORMAT } from '../store.ts';
 import type { Job } from '../sync.ts';
 import { applySync } from './apply-sync.ts';
 import { endLease, isAlive, readLeases, writeLease } from './leases.ts';
-import { type Logged, undoFailures } from './outcomes.ts';
+import { undoFailures } from './outcomes.ts';
 import { admit } from './queue.ts';
 import { openTables, readJson, type Tables } from './tables.ts';
 import { Transaction } from './transaction.ts';
@@ -147,7 +148,7 @@ export class LmdbStore implements Store {
   }
 
   #begin(): string {
-    const id = randomBytes(6).toString('hex');
+    const id = newCrawlId();
     this.#tables.meta.putSync('format', String(FORMAT));
     this.#tables.meta.putSync('info', JSON.stringify({ id }));
     return id;

@@ -44,7 +44,8 @@ export function admit(txn: Transaction, jobs: Job[], level: number): void {
   for (const job of jobs) {
     if (!markSeen(txn, job.id)) continue;
     enqueue(txn, job);
-    txn.addForRoute('added', job.route, 1);
+    txn.add('added', 1);
+    txn.add(`added:${job.route}`, 1);
   }
 }
 

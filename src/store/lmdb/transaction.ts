@@ -46,11 +46,6 @@ export class Transaction {
     this.ledger.counts[name] = this.count(name) + amount;
   }
 
-  addForRoute(name: string, route: string, amount: number): void {
-    this.add(name, amount);
-    this.add(`${name}:${route}`, amount);
-  }
-
   /** How many more jobs may be claimed. */
   get allowance(): number {
     return Math.max(0, (this.info.maxPages ?? Number.MAX_SAFE_INTEGER) - this.count('pages') - this.count('active'));
