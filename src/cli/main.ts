@@ -1,4 +1,29 @@
 #!/usr/bin/env node
-import { VERSION } from '../version.ts';
+import { CommanderError } from 'commander';
+import { CrawlError } from '../errors.ts';
+import { createProgram } from './program.ts';
+import { LiveLine } from './terminal.ts';
 
-console.log(VERSION);
+const BAD_USAGE = 2;
+
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
+  if (!(error instanceof CrawlError)) throw error;
+  new LiveLine().print(`antcrawl: ${error.code}: ${error.message}`);
+  return error.code === 'INVALID_OPTIONS' || error.code === 'INVALID_URL' ? BAD_USAGE : 1;
+}
+
+// Nobody is left to tell, and a crawl into a file has no reason to end.
+process.stderr.on('error', () => {});
+
+let exitCode = 0;
+try {
+  await createProgram((code) => {
+    exitCode = code;
+  }).parseAsync();
+} catch (error) {
+  exitCode = explain(error);
+}
+// A recipe may have left a timer or a connection open, so the process is ended once everything is written.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+process.exit(exitCode);

@@ -1,10 +1,6 @@
-/** Crawled text with every character that a terminal would act on written as an escape. Line feeds and tabs stay. */
-export function printable(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
+import { printable } from '../output/printable.ts';
+
+export { printable };
 
 export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
@@ -35,4 +31,16 @@ export class LiveLine {
     this.clear();
     process.stderr.write(`${printable(text)}\n`);
   }
+}
+
+export function formatCount(count: number): string {
+  const text = count < 10 && !Number.isInteger(count) ? count.toFixed(1) : String(Math.round(count));
+  return text.replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)}ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)}s`;
+  const [seconds, minutes] = [Math.floor(ms / 1000), Math.floor(ms / 60_000)];
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }

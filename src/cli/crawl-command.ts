@@ -1,0 +1,34 @@
+import { Run } from '../run/run.ts';
+import { INTERRUPTED, onInterrupt } from './interrupt.ts';
+import { showProgress } from './progress.ts';
+import { summaryText } from './summary-text.ts';
+import { formatCount, LiveLine } from './terminal.ts';
+
+/** Runs `antcrawl crawl`, and returns its exit code. */
+export async function runCrawl(targets: string[], flags: Record<string, unknown>): Promise<number> {
+  const line = new LiveLine();
+  const run = new Run(targets, { values: flags, source: 'flag' }, '-');
+  const unwatch = onInterrupt(() => {
+    line.print('Stopping. Press Ctrl-C again to stop at once; nothing is lost either way.');
+    run.stop();
+  });
+  const watching = run.plan.then((plan) => showProgress(run, plan.settings, line));
+  try {
+    const [{ summary, problem, readerLeft }, plan] = await Promise.all([run.result, run.plan, watching]);
+    if (readerLeft) return 0;
+    const { quiet, output } = plan.settings;
+    const isWritten = output && output !== '-' && !problem && summary.ending !== 'stopped';
+    if (!quiet) line.print(summaryText(summary, plan, isWritten ? output : undefined));
+    if (problem) {
+      line.print(`antcrawl: ${problem.code ? `${problem.code}: ` : ''}${problem.message}`);
+      return 1;
+    }
+    if (summary.ending === 'stopped') return INTERRUPTED;
+    if (!summary.tooManyFailures) return 0;
+    line.print(`antcrawl: ${formatCount(summary.failed)} failed, which is more than --max-failures allows.`);
+    return 3;
+  } finally {
+    line.clear();
+    unwatch();
+  }
+}

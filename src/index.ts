@@ -1,0 +1,23 @@
+export type { Attempt, Failure } from './engine/reports.ts';
+export { CrawlError, type ErrorCode } from './errors.ts';
+export type { CrawlOptions } from './options/crawl-options.ts';
+export type { Duration, Size } from './options/kinds.ts';
+export type { RequestOptions } from './options/request-options.ts';
+export type { Page } from './page/page.ts';
+export type { ResponseHeaders, Timings } from './page/response.ts';
+export { defineRecipe } from './recipe/define-recipe.ts';
+export type {
+  FollowOptions,
+  Recipe,
+  Request,
+  RequestData,
+  RequestOverrides,
+  Route,
+  RouteContext,
+  RouteRequest,
+} from './recipe/recipe.ts';
+export { runRoute } from './recipe/run-route.ts';
+export type { Totals } from './report/totals.ts';
+export { type CrawlRun, crawl } from './run/crawl.ts';
+export type { CrawlEvents } from './run/run.ts';
+export type { Ending, Summary } from './run/summary.ts';

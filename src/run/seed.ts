@@ -1,0 +1,38 @@
+import { setImmediate } from 'node:timers/promises';
+import { jobFor } from '../engine/finder.ts';
+import { Recent } from '../engine/recent.ts';
+import { factsOf, noteOf } from '../engine/territory.ts';
+import type { CrawlSettings } from '../options/crawl-options.ts';
+import type { Store } from '../store/store.ts';
+import type { Job } from '../store/sync.ts';
+import type { StartList } from './start-list.ts';
+
+/** A commit costs about the same for few jobs as for many, until it no longer fits in memory. */
+const JOBS_A_COMMIT = 10_000;
+const FACT_CHARS = 20_000_000;
+
+/** Queues the start requests, with the scope and trust that they establish. Says whether it got to the end. */
+export async function seed(
+  store: Store,
+  list: StartList,
+  settings: CrawlSettings,
+  stop: AbortSignal,
+): Promise<boolean> {
+  const noted = new Recent(FACT_CHARS);
+  let jobs: Job[] = [];
+  let notes: [string, string][] = [];
+  for await (const batch of list.batches()) {
+    for (const { invalid, ...request } of batch) {
+      jobs.push(jobFor(request, { role: 'start', depth: 0, invalid }));
+      const facts = invalid ? [] : factsOf(new URL(request.ask.url), settings);
+      for (const fact of facts) if (noted.add(fact)) notes.push(noteOf(fact));
+      if (jobs.length < JOBS_A_COMMIT) continue;
+      await store.seed(jobs, notes);
+      [jobs, notes] = [[], []];
+      await setImmediate();
+      if (stop.aborted) return false;
+    }
+  }
+  await store.seed(jobs, notes);
+  return true;
+}
