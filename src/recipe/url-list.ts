@@ -29,12 +29,12 @@ async function* rowsOf(path: string): AsyncGenerator<ListedUrl[]> {
   }
 }
 
-/** Streams a list of one URL a line, or a CSV with a `url` column. Throws `INVALID_OPTIONS`. */
-export async function* readUrlList(path: string): AsyncIterable<ListedUrl[]> {
+/** Streams a list of one URL a line, or a CSV with a `url` column. Throws `INVALID_OPTIONS`, which names `label`. */
+export async function* readUrlList(path: string, label: string = path): AsyncIterable<ListedUrl[]> {
   try {
     yield* rowsOf(path);
   } catch (cause) {
     const why = (cause as NodeJS.ErrnoException).code === 'ENOENT' ? 'there is no such file' : messageOf(cause);
-    throw new CrawlError('INVALID_OPTIONS', `The URL list ${path} cannot be read: ${why}.`, { cause });
+    throw new CrawlError('INVALID_OPTIONS', `The URL list ${label} cannot be read: ${why}.`, { cause });
   }
 }
