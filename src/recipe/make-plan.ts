@@ -4,8 +4,8 @@ import { startUrl, toAsk } from '../fetch/ask.ts';
 import { type CrawlSettings, crawlOptions } from '../options/crawl-options.ts';
 import { type Layer, optionNamed, parseOptions } from '../options/parse.ts';
 import { stringifyJson } from '../page/json.ts';
-import { plainRoute } from './plain-route.ts';
-import type { Plan, PlannedRequest, PlannedRoute } from './plan.ts';
+import type { Plan, PlannedRequest } from './plan.ts';
+import { planRoutes } from './plan-routes.ts';
 import { planRequest, REQUEST_KEYS, routeName, type Surroundings } from './request.ts';
 import { type GivenRecipe, isObject, Spot } from './spot.ts';
 import { sortTargets, type Target } from './targets.ts';
@@ -13,58 +13,22 @@ import { sortTargets, type Target } from './targets.ts';
 export { failureRecord } from './record.ts';
 export type { Target } from './targets.ts';
 
-/** The name of the one route that a plain crawl or the extraction flags make. */
-const ONLY_ROUTE = 'page';
-
-type Routes = Pick<Plan, 'routes' | 'plain' | 'code' | 'review'> & { description: unknown };
-
-function refuse(message: string): never {
-  throw new CrawlError('INVALID_OPTIONS', message);
-}
-
 function readSettings({ values, source, place }: GivenRecipe, spot: Spot, options: Layer): CrawlSettings {
   const { start: _start, routes: _routes, $schema: _schema, ...own } = values;
-  const strays = Object.keys(own).filter((key) => !optionNamed(crawlOptions, key));
-  spot.object(Object.fromEntries(strays.map((key) => [key, 0])), ['start', 'routes', ...Object.keys(crawlOptions)]);
+  for (const [key, value] of Object.entries(own)) {
+    if (/^(url|start[_-]?urls?)$/i.test(key) || (key === 'urls' && Array.isArray(value))) {
+      throw spot.at(key).mistake("Start URLs go under 'start', and the path of a list of them under 'urls'.");
+    }
+    if (!optionNamed(crawlOptions, key)) throw spot.unknown(key, ['start', 'routes', ...Object.keys(crawlOptions)]);
+  }
   const settings = parseOptions(
     crawlOptions,
     { values: own, source, place: place && ((key) => place([key])) },
     options,
   );
-  if (settings.replay && !settings.cache) refuse('--replay needs the --cache to replay from.');
+  if (settings.replay && !settings.cache)
+    throw new CrawlError('INVALID_OPTIONS', '--replay needs the --cache to replay from.');
   return settings;
-}
-
-async function planRoutes(given: unknown, settings: CrawlSettings, root: Spot): Promise<Routes> {
-  const { each, fields, follow } = settings;
-  const [flag] = Object.entries({ each, field: fields, follow }).find(([, value]) => value !== undefined) ?? [];
-  const review: Plan['review'] = () => ({ warnings: [], nothingMatched: false });
-  if (given === undefined) {
-    const plain = each === undefined && fields === undefined;
-    if (!flag) return { routes: { [ONLY_ROUTE]: plainRoute(settings) }, plain, code: false, review, description: [] };
-    const { compileOptions } = await import('./rules/compile.ts');
-    const compiled = compileOptions(ONLY_ROUTE, settings, root);
-    const routes = plain ? { [ONLY_ROUTE]: plainRoute(settings, compiled.routes[ONLY_ROUTE]) } : compiled.routes;
-    return { ...compiled, routes, plain, code: false, description: [each, fields, follow] };
-  }
-  const spot = root.at('routes');
-  if (flag) throw spot.mistake(`--${flag} makes a route of its own. Move it into one of these, or leave them out.`);
-  if (!isObject(given) || Object.keys(given).length === 0) throw spot.mistake('expected one or more routes by name');
-  const entries = Object.entries(given);
-  const description = entries.map(([name, route]) => [name, typeof route === 'function' ? String(route) : route]);
-  const functions = entries.filter(([, route]) => typeof route === 'function');
-  for (const [name, route] of functions) {
-    if (/GeneratorFunction/.test((route as object).constructor.name)) {
-      throw spot.at(name).mistake('a route cannot be a generator. Call emit and enqueue in place of yield');
-    }
-  }
-  const shared = { plain: false, code: functions.length > 0, description };
-  if (functions.length === entries.length) {
-    if (settings.markdown) refuse('--markdown adds nothing to what a route emits. Call page.markdown() in the route.');
-    return { ...shared, routes: given as Record<string, PlannedRoute>, review };
-  }
-  const { compileRoutes } = await import('./rules/compile.ts');
-  return { ...shared, ...compileRoutes(given, settings, spot) };
 }
 
 /** Checks what a crawl was asked to do, before anything is fetched. `options` override the recipe's. */
@@ -75,7 +39,7 @@ export async function makePlan(targets: Target[], options: Layer): Promise<Plan>
   const { description, ...routing } = await planRoutes(recipe.values.routes, settings, root);
 
   const { routes } = routing;
-  const [route = ONLY_ROUTE] = Object.keys(routes);
+  const [route = ''] = Object.keys(routes);
   const around: Surroundings = { routes, route, source: recipe.source };
   const sending = { method: settings.method, body: settings.body, form: settings.form };
   // A list's URLs are read only later, and a GET with a body would fail each of them.

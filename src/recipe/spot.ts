@@ -49,6 +49,10 @@ export class Spot {
     return new CrawlError('INVALID_OPTIONS', parts.filter(Boolean).join(': '), { cause });
   }
 
+  unknown(key: string, known: readonly string[]): CrawlError {
+    return this.at(key).mistake(`Unknown key '${key}'.${suggest(key, known)}`);
+  }
+
   /** Runs `check`, and reports what it throws as a mistake here. */
   check<Value>(check: () => Value): Value {
     try {
@@ -68,7 +72,7 @@ export class Spot {
   object(value: unknown, known: readonly string[]): Record<string, unknown> {
     if (!isObject(value)) throw this.mistake(`expected keys such as ${known.slice(0, 4).join(', ')}`);
     const stray = Object.keys(value).find((key) => !known.includes(key));
-    if (stray !== undefined) throw this.at(stray).mistake(`Unknown key '${stray}'.${suggest(stray, known)}`);
+    if (stray !== undefined) throw this.unknown(stray, known);
     return value;
   }
 

@@ -48,6 +48,8 @@ describe('YAML and JSON', () => {
   it.each([
     ['retrys: 3', /:2: .*'retrys'.*'retries'/],
     ['\nrotues: {}', /:3: .*'routes'/],
+    ['start_urls: [a.example]', /:2: .*under 'start'/],
+    ['urls: [a.example]', /:2: .*under 'start'/],
     ['delay: 5', /:2: delay: .*5s or 5ms/],
     ['delay: 1s\ndelay: 2s', /:3: .*unique/],
     ['user: ${UNSET_NAME}', /:2: .*UNSET_NAME is not set/],
