@@ -12,9 +12,10 @@ local function begin_crawl()
     -- Found jobs up to this level are considered at once.
     level = 0,
     batches = 0,
-    -- How large `records`, `seen` and each key of a shard must be.
+    -- How large `records`, `seen`, `ready` and each key of a shard must be.
     chunks = 0,
     seenIds = 0,
+    readyHosts = 0,
     sizes = {},
     -- The time of the last sync, and the total of the outages that count against no lease.
     syncedAtMs = 0,

@@ -42,7 +42,8 @@ local function save_hosts()
     local open = host.queued > 0 and (next(host.holders) == nil or (host.room and is_shared(host)))
     local ready_at_ms = open and math.max(host.readyAtMs or now_ms, host.restUntilMs) or nil
     if ready_at_ms ~= host.readyAtMs then
-      if open then redis.call('ZADD', key.ready, ready_at_ms, name) else redis.call('ZREM', key.ready, name) end
+      local gained = open and redis.call('ZADD', key.ready, ready_at_ms, name) or -redis.call('ZREM', key.ready, name)
+      ledger.readyHosts = ledger.readyHosts + gained
       host.readyAtMs = ready_at_ms
     end
     redis.call('HSET', key.hosts, name, cjson.encode(host))

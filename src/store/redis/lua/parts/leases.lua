@@ -56,6 +56,10 @@ local function end_lease(session, lease, how)
     -- Its last request may have started just now.
     give_up(host, session, host.pace and host.pace.gapMs or 0)
   end
+  -- A batch may be its own, and marking another's twice does no harm.
+  if how == 'died' then
+    for _, batch in ipairs(redis.call('ZRANGE', key.overdue, 0, -1)) do redis.call('ZADD', key.overdue, 0, batch) end
+  end
   redis.call('HDEL', key.leases, session)
   redis.call('HDEL', key.sessions, session .. ':hosts', session .. ':report', session .. ':reply')
 end

@@ -12,11 +12,16 @@ local function has_batches()
   return redis.call('EXISTS', key.batches) == 1
 end
 
--- False once someone has deleted a key of the crawl.
+-- False once someone has deleted a key that the crawl cannot do without.
 local function is_whole()
-  return redis.call('ZCARD', key.queue) + redis.call('ZCARD', key.later) == count('queued')
+  local queued = redis.call('ZCARD', key.queue)
+  return queued + redis.call('ZCARD', key.later) == count('queued')
     and redis.call('ZCARD', key.records) == ledger.chunks
     and redis.call('SCARD', key.seen) == ledger.seenIds
+    and redis.call('ZCARD', key.ready) == ledger.readyHosts
+    and (queued == 0 or redis.call('EXISTS', key.hosts) == 1)
+    and (count('active') == 0 or redis.call('EXISTS', key.active, key.batches) > 0)
+    and (count('held') == 0 or redis.call('EXISTS', key.held, key.batches) > 0)
 end
 
 local function is_finished()
