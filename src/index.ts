@@ -1,5 +1,8 @@
 export type { Attempt, Failure } from './engine/reports.ts';
 export { CrawlError, type ErrorCode } from './errors.ts';
+export type { FetchHooks, FetchStatus, StatusDetails } from './fetch/fetch-loop.ts';
+export { type FetchOptions, fetchPage } from './fetch/fetch-page.ts';
+export { createFetcher, type Fetcher, type FetcherOptions } from './fetch/fetcher.ts';
 export type { CrawlOptions } from './options/crawl-options.ts';
 export type { Duration, Size } from './options/kinds.ts';
 export type { RequestOptions } from './options/request-options.ts';

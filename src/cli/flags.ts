@@ -21,3 +21,8 @@ export function addFlags(command: Command, schema: Schema): () => Record<string,
         .map(({ name, attribute }) => [name, command.getOptionValue(attribute)]),
     );
 }
+
+/** Ends the help of `command` with these command lines. */
+export function addExamples(command: Command, ...lines: string[]): void {
+  command.addHelpText('after', `\nExamples:\n${lines.map((line) => `  antcrawl ${line}`).join('\n')}`);
+}

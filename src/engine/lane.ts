@@ -6,8 +6,8 @@ import { Pacer } from './pacer.ts';
 
 /** How often a worker asks about a host that it holds, to hear of pauses and of other workers' wishes. */
 export const REPORT_MS = 100;
-/** While other hosts wait, a turn gets no more jobs after this. */
-const TURN_MS = 1000;
+/** While other hosts wait, a turn starts nothing after this. */
+const TURN_MS = 2000;
 /** An idle host that must wait for longer is left to the store, so that it takes no room here. */
 const HOLD_MS = 50;
 const MAX_QUEUE = 2000;
@@ -37,7 +37,7 @@ export class Lane {
   #finishedLately = false;
   #visitMs: number | undefined;
   #reportedAtMs: number = performance.now();
-  readonly #openedAtMs = performance.now();
+  #firstStartAtMs: number | undefined;
 
   constructor(host: string, settings: CrawlSettings, onChange: (urgent: boolean) => void) {
     this.host = host;
@@ -68,6 +68,7 @@ export class Lane {
 
   take(): Job | undefined {
     this.#running++;
+    this.#firstStartAtMs ??= performance.now();
     return this.#queue.pop();
   }
 
@@ -99,11 +100,11 @@ export class Lane {
   report({ crowded, halted, horizonMs }: Outlook): { report: HostReport; released: Job[] } | undefined {
     const nowMs = performance.now();
     const { pacer } = this;
-    const turnIsOver = crowded && nowMs - this.#openedAtMs > TURN_MS;
-    const isSpent = this.#queue.length === 0 && (turnIsOver || !this.#finishedLately);
+    if (crowded && nowMs - (this.#firstStartAtMs ?? nowMs) > TURN_MS) this.yield();
+    const isSpent = this.#queue.length === 0 && !this.#finishedLately;
     const yields = this.#yielding || halted;
     const leaves = this.#running === 0 && (yields || isSpent || pacer.waitMs > HOLD_MS);
-    const jobs = yields || turnIsOver ? 0 : Math.max(0, this.#stock(horizonMs) - this.#running - this.#queue.length);
+    const jobs = yields ? 0 : Math.max(0, this.#stock(horizonMs) - this.#running - this.#queue.length);
     const isDue = nowMs - this.#reportedAtMs >= REPORT_MS || (jobs > 0 && this.#finishedLately);
     if (!leaves && !isDue && !pacer.hasNews) return undefined;
 

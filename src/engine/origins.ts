@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { CrawlError } from '../errors.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
-import type { RequestSettings } from '../options/request-options.ts';
 import { parseRobots, type RobotsRules } from '../policy/robots.ts';
 import type { Store } from '../store/store.ts';
 import type { Exchange } from './exchange.ts';
@@ -48,7 +47,7 @@ export function faultFor(url: string, { code, message, url: triedUrl, status }: 
 /** Finds out, once for each origin, whether the user named it and what its robots.txt says. */
 export class Origins {
   readonly #options: OriginsOptions;
-  readonly #robotsSettings: RequestSettings;
+  readonly #robotsSettings: CrawlSettings;
   readonly #learning = new Map<string, Promise<Origin | undefined>>();
   readonly #known = new LRUCache<string, Origin>({
     maxSize: CACHED_RULES,
@@ -87,7 +86,7 @@ export class Origins {
     const { store, territory, exchange, settings, note } = this.#options;
     const key = idOf(`robots ${url.origin}`);
     const isRead = settings.robots || settings.sitemaps;
-    const [standing, [stored]] = await Promise.all([territory.standing(url), isRead ? store.notes([key]) : []]);
+    const [standing, [stored]] = await Promise.all([territory.standingOf(url), isRead ? store.notes([key]) : []]);
     if (!isRead) return { ...standing, staleAtMs: Number.POSITIVE_INFINITY };
 
     // The file is kept as it came, because workers may go by different names.

@@ -98,6 +98,11 @@ export class Pacer {
     return true;
   }
 
+  /** Gives a start back, since the host was not asked after all. */
+  unstart(): void {
+    this.#lastStartAtMs = Number.NEGATIVE_INFINITY;
+  }
+
   /** Learns from a hop, and says whether the host has been down for so long that it should be given up. */
   observe({ result, startedAtMs, repeated, canary }: Observation): boolean {
     const refusal = refusalIn(result);

@@ -1,7 +1,7 @@
 import { CrawlError } from '../errors.ts';
 import { CookieJar } from '../fetch/cookie-jar.ts';
 import { begin, nextStep, retryAfterMs } from '../fetch/next-step.ts';
-import type { RequestSettings } from '../options/request-options.ts';
+import type { CrawlSettings } from '../options/crawl-options.ts';
 import { MAX_RETRY_AFTER_MS } from '../policy/pace.ts';
 import { ROBOTS_LIMIT_BYTES } from '../policy/robots.ts';
 import type { Exchange } from './exchange.ts';
@@ -15,7 +15,7 @@ export type RobotsAnswer =
 const NO_RULES: RobotsAnswer = { kind: 'body', body: Buffer.alloc(0) };
 
 /** A site's robots.txt is not held to the limits that the user set for its pages. RFC 9309 asks for five redirects. */
-export function robotsSettings(settings: RequestSettings): RequestSettings {
+export function robotsSettings(settings: CrawlSettings): CrawlSettings {
   return { ...settings, maxSize: undefined, maxRedirects: 10, retryEmpty: 0, retryStatus: [], limitRate: undefined };
 }
 
@@ -30,7 +30,11 @@ function faultOf(error: CrawlError, origin: string, redirected: boolean): CrawlE
 export async function fetchRobots(
   origin: string,
   lane: Lane,
-  { exchange, territory, settings }: { exchange: Exchange; territory: Territory; settings: RequestSettings },
+  {
+    exchange,
+    territory: { standingOf },
+    settings,
+  }: { exchange: Exchange; territory: Territory; settings: CrawlSettings },
 ): Promise<RobotsAnswer> {
   const { pacer } = lane;
   const ask = { url: `${origin}/robots.txt`, method: 'GET' };
@@ -38,9 +42,10 @@ export async function fetchRobots(
   const cookies = new CookieJar();
   for (let course = { ...begin(ask), retries }; ; ) {
     const redirected = course.redirects.length > 0;
-    const standing = await territory.standing(new URL(course.next.url));
+    const standing = await standingOf(new URL(course.next.url));
     if (!(await pacer.start(redirected ? Number.POSITIVE_INFINITY : 0))) return { kind: 'later' };
-    const { result } = await exchange(lane, { ...course.next, ...standing, settings, cookies }, retries + 1, 'aside');
+    const hop = { ...course.next, ...standing, settings, cookies, attempt: retries + 1, standingOf };
+    const { result } = await exchange(lane, { ...hop, purpose: 'robots' });
     const step = nextStep(ask, course, result, settings);
     if (step.kind === 'redirect') {
       course = step.course;

@@ -1,7 +1,7 @@
-import type { Transport } from '../fetch/hop.ts';
 import type { Plan } from '../recipe/plan.ts';
 import type { Store } from '../store/store.ts';
 import type { Job, Outcome, StoredCookie, SyncCall, SyncReply } from '../store/sync.ts';
+import type { CrawlTransport } from './crawl-hop.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { createExchange } from './exchange.ts';
 import { Finder } from './finder.ts';
@@ -15,7 +15,7 @@ import { Visit, type VisitTools } from './visit.ts';
 export interface ShiftOptions {
   plan: Plan;
   store: Store;
-  transport: Transport;
+  transport: CrawlTransport;
   mayStart(): boolean;
   /** Asks for a call to the store: `now` because nothing else is going on, `soon` because a slot is idle, or in `time`. */
   wantSync(when: 'now' | 'soon' | 'time'): void;
@@ -69,13 +69,16 @@ export class Shift {
     const call = { outcomes: this.#outcomes, cookies: this.#cookies, notes: this.#notes };
     [this.#outcomes, this.#cookies, this.#notes] = [[], [], []];
     const hosts: SyncCall['hosts'] = [];
+    // While hosts wait, each lane counts as one request, so that a few slow hosts cannot keep the rest out.
+    // Only when there are more hosts than that do they take turns.
+    const forLanes = { ...outlook, crowded: outlook.crowded && this.#lanes.size >= concurrency };
     let demand = 0;
     for (const lane of this.#lanes.values()) {
-      const { report, released = [] } = lane.report(outlook) ?? {};
+      const { report, released = [] } = lane.report(forLanes) ?? {};
       for (const job of released) call.outcomes.push({ kind: 'released', job });
       if (report) hosts.push(report);
       if (report?.using === 0) this.#lanes.delete(lane.host);
-      else demand += lane.demand;
+      else demand += outlook.crowded ? Math.min(1, lane.demand) : lane.demand;
     }
     return {
       ...call,
@@ -87,7 +90,7 @@ export class Shift {
     };
   }
 
-  accept({ grants, counts: { joined = 0 } }: SyncReply): void {
+  accept({ grants, crowded, counts: { joined = 0 } }: SyncReply): void {
     if (joined !== this.#joined) {
       this.#joined = joined;
       this.#tools.territory.forgetOutside();
@@ -100,6 +103,7 @@ export class Shift {
       this.#dispatcher.offer(lane);
       if (grant.slots === 0 && lane.running === 0) this.#options.wantSync('soon');
     }
+    if (crowded && this.#lanes.size < this.#options.plan.settings.concurrency) this.#options.wantSync('time');
   }
 
   #open(host: string): Lane {

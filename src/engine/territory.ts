@@ -44,11 +44,11 @@ export class Territory {
     this.#passes = urlFilter(include, exclude);
   }
 
-  async standing(url: URL): Promise<Standing> {
+  readonly standingOf = async (url: URL): Promise<Standing> => {
     const keys = [`http: ${siteOf(url)}`, `https: ${siteOf(url)}`].map(idOf);
     const [plain, secure] = (await this.#store.notes(keys)).map(Boolean);
     return { named: Boolean(plain || secure), trusted: Boolean(plain || (secure && url.protocol === 'https:')) };
-  }
+  };
 
   /** Where each URL lies. It is a promise only if the state has to be asked. */
   place(urls: URL[]): Placing[] | Promise<Placing[]> {

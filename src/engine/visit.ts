@@ -1,6 +1,6 @@
 import { CrawlError } from '../errors.ts';
 import type { Course } from '../fetch/course.ts';
-import type { Hop, Reply } from '../fetch/hop.ts';
+import type { Reply } from '../fetch/hop.ts';
 import { begin, nextStep } from '../fetch/next-step.ts';
 import { toPage } from '../fetch/to-page.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
@@ -10,6 +10,7 @@ import type { SitemapReader } from '../policy/sitemap.ts';
 import { trapIn } from '../policy/traps.ts';
 import type { RequestOverrides } from '../recipe/recipe.ts';
 import type { Job, Outcome, StoredCookie } from '../store/sync.ts';
+import type { CrawlHop } from './crawl-hop.ts';
 import type { Exchange } from './exchange.ts';
 import { type HarvestTools, harvestPage, harvestSitemap } from './harvest.ts';
 import type { Lane } from './lane.ts';
@@ -105,26 +106,42 @@ export class Visit {
     if (starting !== true && !(await starting)) return this.#putBack();
     const probe = probeFor(lane.pacer.pace, url.origin);
     const hop = this.#toHop(origin);
-    if (probe) Object.assign(hop, { url: probe, method: 'HEAD', body: undefined });
+    if (probe) Object.assign(hop, { url: probe, method: 'HEAD', body: undefined, purpose: 'probe', attempt: 1 });
     else if (isSitemap(task) || mayBeSitemap(task, this.#tools.plan)) await this.#expectSitemap(hop);
-    const { result, givenUp } = await this.#tools.exchange(lane, hop, probe ? 1 : this.#course.attempts, 'page');
+    const { result, givenUp } = await this.#tools.exchange(lane, hop);
     if (givenUp) this.#giveUp(url, origin, result, hop.url);
     if (probe) return this.#putBack();
     this.#hops++;
     return this.#after(result);
   }
 
-  #toHop({ named, trusted }: Origin): Hop {
+  #toHop({ named, trusted }: Origin): CrawlHop {
     const { url, method, body, headers } = this.#course.next;
     const settings = this.#settings;
     const types = isAway(this.#task) && !this.#tools.plan.plain ? [] : settings.types;
     const cookies = this.#lane.cookies.open(this.cookies);
-    return { url, method, body, headers, settings, referrer: this.#task.referrer, named, trusted, cookies, types };
+    const [{ referrer }, { attempts: attempt }, { standingOf }] = [this.#task, this.#course, this.#tools.territory];
+    return {
+      url,
+      method,
+      body,
+      headers,
+      settings,
+      referrer,
+      named,
+      trusted,
+      cookies,
+      types,
+      purpose: 'page',
+      attempt,
+      standingOf,
+    };
   }
 
-  async #expectSitemap(hop: Hop): Promise<void> {
+  async #expectSitemap(hop: CrawlHop): Promise<void> {
     const { SitemapReader } = await import('../policy/sitemap.ts');
     const isCertain = isSitemap(this.#task);
+    if (isCertain) hop.purpose = 'sitemap';
     hop.types = isCertain ? undefined : [...(hop.types ?? []), ...SITEMAP_TYPES];
     hop.sink = ({ contentType }) => {
       this.#sitemap = isCertain || SITEMAP_TYPES.includes(contentType) ? new SitemapReader(hop.url) : undefined;

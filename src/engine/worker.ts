@@ -1,9 +1,9 @@
-import type { Transport } from '../fetch/hop.ts';
 import type { Plan } from '../recipe/plan.ts';
 import type { Counts } from '../store/counts.ts';
 import type { Session, Store } from '../store/store.ts';
 import type { SyncReply } from '../store/sync.ts';
 import { Alarm } from './alarm.ts';
+import type { CrawlTransport } from './crawl-hop.ts';
 import { deadAmong, newWorker } from './identity.ts';
 import { REPORT_MS } from './lane.ts';
 import { RateMeter } from './rate-meter.ts';
@@ -13,7 +13,7 @@ import { Shift } from './shift.ts';
 export interface WorkerOptions {
   plan: Plan;
   store: Store;
-  transport: Transport;
+  transport: CrawlTransport;
   /** How many records the slowest reader has taken. The worker rests while that is far behind. */
   readUpTo(): number;
   onCommit?(counts: Counts, failures: FailureReport[]): void;

@@ -131,6 +131,12 @@ export const crawlOptions = {
       default: 'never',
       shapesResult: true,
     },
+    waitFor: {
+      kind: text,
+      flag: '--wait-for <selector>',
+      help: 'with --render, read a page only once this has a match',
+      shapesResult: true,
+    },
   }),
   ...outputOptions,
   ...group('Output', {

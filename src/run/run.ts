@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import type { Dashboard } from '../dashboard/server.ts';
 import type { Attempt, Failure } from '../engine/reports.ts';
 import { Worker } from '../engine/worker.ts';
 import type { Layer } from '../options/parse.ts';
@@ -8,7 +9,7 @@ import type { Plan } from '../recipe/plan.ts';
 import { type Totals, totalsOf } from '../report/totals.ts';
 import type { Store } from '../store/store.ts';
 import { type OpenCrawl, openCrawl } from './open-crawl.ts';
-import { openTransport } from './open-transport.ts';
+import { openWire } from './open-wire.ts';
 import { Readers } from './readers.ts';
 import { type Problem, type Summary, summarise } from './summary.ts';
 
@@ -75,10 +76,18 @@ export class Run extends EventEmitter<CrawlEvents> {
 
   async #run(): Promise<RunResult> {
     let crawl: OpenCrawl | undefined;
+    let dashboard: Dashboard | undefined;
     try {
       crawl = await this.opened;
-      return await this.#crawl(await this.plan, crawl);
+      const plan = await this.plan;
+      if (plan.settings.dashboard !== undefined) {
+        const { serveDashboard } = await import('../dashboard/server.ts');
+        dashboard = await serveDashboard(crawl.store, plan.settings.dashboard);
+        this.emit('notice', `The dashboard is at ${dashboard.url}`);
+      }
+      return await this.#crawl(plan, crawl);
     } finally {
+      await dashboard?.close();
       clearTimeout(this.#deadline);
       this.readers.end('cut');
       await this.#closeOutput(false);
@@ -106,12 +115,12 @@ export class Run extends EventEmitter<CrawlEvents> {
 
   async #work(plan: Plan, store: Store, finished: boolean): Promise<void> {
     if (finished) return;
-    const transport = await openTransport();
+    const wire = await openWire();
     const isHeard = plan.settings.verbose || this.listenerCount('attempt') > 0;
     this.#worker = new Worker({
       plan,
       store,
-      transport: transport.send,
+      transport: wire.send,
       readUpTo: () => this.readers.readUpTo,
       onAttempt: isHeard ? (attempt) => this.emit('attempt', attempt) : undefined,
       onCommit: (counts, failures) => {
@@ -123,7 +132,7 @@ export class Run extends EventEmitter<CrawlEvents> {
     try {
       if (!this.#cut) await this.#worker.run();
     } finally {
-      await transport.close();
+      await wire.close();
     }
   }
 

@@ -155,6 +155,6 @@ describe('the pace', () => {
     const child = startCrawl([...starts, '--concurrency', 4]);
     await quick.reached(100);
     child.kill();
-    expect(slow.flatMap(({ hits }) => hits).length).toBeLessThan(100);
+    expect(slow.flatMap(({ hits }) => hits).length).toBeLessThan(60);
   });
 });
