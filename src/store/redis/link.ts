@@ -6,8 +6,8 @@ import type { RedisAddress } from './address.ts';
 import { type Client, type Connection, connectCluster, connectServer, type Node, nodesOf } from './connect.ts';
 
 const RETRY_MS = 100;
-/** At the start, a Redis that fails for this long is an error. */
-const START_PATIENCE_MS = 2000;
+/** At the start, a Redis that fails for this long is an error. A Cluster takes seconds to trust a restarted node. */
+const START_PATIENCE_MS = { server: 2000, cluster: 8000 };
 /** The time for an answer. It doubles with each silence, so that a large call on a slow line gets through in the end. */
 const FIRST_ANSWER_MS = 4000;
 const LONGEST_ANSWER_MS = 64_000;
@@ -52,7 +52,7 @@ export class Link {
 
   /** Runs `action` until it succeeds. It must be safe to repeat, also after a try that took effect. */
   async run<Result>(action: (client: Client) => Promise<Result>): Promise<Result> {
-    const beganAtMs = performance.now();
+    let failingSinceMs = performance.now();
     let answerMs = FIRST_ANSWER_MS;
     let waits = false;
     try {
@@ -64,10 +64,12 @@ export class Link {
           if (waits && this.#waitingCalls === 1) this.#waiting.onWait?.(undefined);
           return result;
         } catch (error) {
-          this.#recover(error, connection, performance.now() - beganAtMs);
+          // A Redis that loads its data is there, however long that takes.
+          const isLoading = messageOf(error).startsWith('LOADING');
+          if (isLoading) failingSinceMs = performance.now();
+          this.#recover(error, connection, performance.now() - failingSinceMs);
           if (error instanceof Silence) answerMs = Math.min(2 * answerMs, LONGEST_ANSWER_MS);
-          const worthTelling = this.#phase === 'running' || messageOf(error).startsWith('LOADING');
-          if (!waits && worthTelling) {
+          if (!waits && (this.#phase === 'running' || isLoading)) {
             waits = true;
             if (this.#waitingCalls++ === 0) this.#waiting.onWait?.(`${this.#address.shown}: ${reasonOf(error)}`);
           }
@@ -114,16 +116,17 @@ export class Link {
   }
 
   /** Prepares for another try, or throws if there is to be none. */
-  #recover(error: unknown, connection: Connection, elapsedMs: number): void {
+  #recover(error: unknown, connection: Connection, failingMs: number): void {
     if (error instanceof CrawlError) throw error;
     const message = messageOf(error);
-    if (message.startsWith('LOST') || message.startsWith('ERR LOST')) throw lostState(this.place);
+    if (message.startsWith('LOST')) throw lostState(this.place);
     if (!PASSING.test(message)) {
       const refused = error instanceof Error && error.name === 'ReplyError' && !MISDIRECTED.test(message);
       this.#drop(connection);
       if (refused || error instanceof SyntaxError) throw this.#fault(error);
     }
-    const impatient = this.#phase === 'starting' && elapsedMs >= START_PATIENCE_MS && !message.startsWith('LOADING');
+    const patienceMs = START_PATIENCE_MS[this.#nodes.length > 0 ? 'cluster' : 'server'];
+    const impatient = this.#phase === 'starting' && failingMs >= patienceMs;
     if (impatient || this.#waiting.signal?.aborted) throw this.#fault(error);
   }
 
