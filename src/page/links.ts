@@ -1,42 +1,128 @@
+import type { Element } from 'domhandler';
+import { lazy } from '../load.ts';
+import { documentOf } from './document.ts';
+import { decode, keepsAscii, latin1 } from './encoding.ts';
+import { elementsIn } from './html/nodes.ts';
+import { linkAttribute, linkOf, type Outline, outlineOfTree, scanOutline } from './html/outline.ts';
+import { parseHtml } from './html/tree.ts';
 import { isHtml } from './media-type.ts';
-import { documentOf, selectAll, selectFirst, textOf } from './select.ts';
+import { selectAll } from './select.ts';
 import { oncePerPage, type Source } from './source.ts';
+import { copyOf, textOf } from './text.ts';
+
+const whatwg = lazy<typeof import('@exodus/bytes/whatwg.js')>('@exodus/bytes/whatwg.js');
 
 /** Where a page leads. */
 export interface Links {
   /** The URL that relative links start from. */
   base: string;
-  /** The links as written, with entities decoded and without fragments. */
+  /**
+   * The links as written, with entities decoded and without fragments. Some may be repeated. They share no memory with
+   * the page, and each resolves alike on every page with the same base.
+   */
   hrefs: readonly string[];
   /** The http(s) URL, without fragment, that a browser would request for a link on this page. */
   resolve(href: string): URL | undefined;
 }
 
-const LINKS = 'a[href], area[href], frame[src], iframe[src]';
+const NON_ASCII = /[\x80-\uffff]/;
+const asIs = (text: string): string => text;
 
-export function hrefsIn(page: Source, selector: string): string[] {
-  if (!isHtml(page.contentType)) return [];
-  return selectAll(documentOf(page), selector)
-    .flatMap((match) => ((match.attribs.href ?? match.attribs.src) ? [match] : selectAll(match, LINKS)))
-    .map(({ attribs }) => (attribs.href ?? attribs.src ?? '').replace(/#.*/s, ''))
-    .filter(Boolean);
+const outlineOf = oncePerPage((page): Outline | undefined => {
+  if (!isHtml(page.contentType)) return undefined;
+  const { encoding } = page;
+  const decodePiece = (raw: string): string =>
+    NON_ASCII.test(raw) ? decode(Buffer.from(raw, 'latin1'), encoding) : raw;
+  const scanned = keepsAscii(encoding) ? scanOutline(latin1(page.body), decodePiece) : scanOutline(page.text, asIs);
+  return scanned ?? outlineOfTree(documentOf(page));
+});
+
+/** As `document.title`, or null for a page that is not HTML. */
+export function titleOf(page: Source): string | null {
+  const outline = outlineOf(page);
+  return outline ? copyOf((outline.title ?? '').replace(/[\t\n\f\r ]+/g, ' ').replace(/^ | $/g, '')) : null;
+}
+
+/** The URL in a value such as `5; url='/next'`. */
+function refreshTarget(content: string): string {
+  const rest = /^\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)/is.exec(content)?.[1] ?? '';
+  return /^["']/.test(rest) ? (rest.split(rest.charAt(0), 2)[1] as string) : rest;
+}
+
+/** A browser sends the path in UTF-8, but the query in the page's encoding. */
+function withEncodedQuery(href: string, encoding: string): string {
+  if (encoding.startsWith('UTF') || encoding === 'replacement' || !NON_ASCII.test(href)) return href;
+  // The URL parser removes this white space, so it must not be escaped first.
+  const [, path, query, fragment] = /^([^?#]*)([^#]*)(.*)$/s.exec(href.replace(/[\t\n\r]|(?<! ) +$/g, '')) as string[];
+  return `${path}${whatwg().percentEncodeAfterEncoding(encoding, query as string, ` "'<>`)}${fragment}`;
+}
+
+function hrefsOf(links: readonly string[], encoding: string): string[] {
+  const hrefs: string[] = [];
+  let previous = '';
+  for (const link of links) {
+    const hash = link.indexOf('#');
+    let href = hash < 0 ? link : link.slice(0, hash);
+    if (href === previous || href === '') continue;
+    previous = href;
+    if (href.charCodeAt(href.length - 1) <= 32) {
+      if (href.trim() === '') continue;
+      // Spaces in front of a fragment are part of the URL, and would be trimmed once they stand at its end.
+      if (hash > 0) href = href.replace(/(?<! ) +$/, (spaces) => '%20'.repeat(spaces.length));
+    }
+    hrefs.push(copyOf(withEncodedQuery(href, encoding)));
+  }
+  return hrefs;
+}
+
+function linksIn({ links, refreshes }: Outline): string[] {
+  return refreshes.length > 0 ? links.concat(refreshes.map(refreshTarget)) : links;
+}
+
+/** The crawler runs no scripts, so what a page offers in their place is meant for it. */
+function noscriptLinks(markup: string): string[] {
+  return linksIn(scanOutline(markup, asIs) ?? outlineOfTree(parseHtml(markup)));
+}
+
+function baseOf({ url, encoding }: Source, declared: string | undefined): string {
+  const base = declared ? URL.parse(withEncodedQuery(declared, encoding), url) : null;
+  return base && base.protocol !== 'data:' && base.protocol !== 'javascript:' ? base.href : url;
+}
+
+/** The absolute form of any URL that is written on the page, with its fragment. */
+export function absoluteUrl(page: Source, written: string): URL | undefined {
+  return URL.parse(withEncodedQuery(written, page.encoding), linksOf(page).base) ?? undefined;
 }
 
 export const linksOf = oncePerPage((page): Links => {
-  const declared = isHtml(page.contentType) ? selectFirst(documentOf(page), 'base[href]')?.attribs.href : undefined;
-  const base = URL.parse(declared ?? '', page.url)?.href ?? page.url;
+  const outline = outlineOf(page);
+  const { refresh } = page.headers;
+  let links = outline ? linksIn(outline) : [];
+  if (outline?.noscripts.length) links = links.concat(outline.noscripts.flatMap(noscriptLinks));
+  // The header is read before any base element.
+  if (refresh) links = [...links, URL.parse(refreshTarget(refresh) || 'about:blank', page.url)?.href ?? ''];
   return {
-    base,
-    hrefs: hrefsIn(page, LINKS),
+    base: baseOf(page, outline?.base),
+    hrefs: hrefsOf(links, page.encoding),
     resolve(href) {
-      const url = URL.parse(href.replace(/#.*/s, ''), base);
-      return url && /^https?:$/.test(url.protocol) ? url : undefined;
+      const url = absoluteUrl(page, href);
+      if (url?.protocol !== 'https:' && url?.protocol !== 'http:') return undefined;
+      if (url.href.includes('#')) url.hash = '';
+      return url;
     },
   };
 });
 
-export function titleOf(page: Source): string | null {
-  if (!isHtml(page.contentType)) return null;
-  const title = selectFirst(documentOf(page), 'title');
-  return title ? textOf(title) : '';
+function linksAt(match: Element): string[] {
+  const own = linkOf(match) ?? match.attribs.href;
+  if (own !== undefined) return [own];
+  const inside = elementsIn(match, ({ name }) => linkAttribute(name) !== undefined);
+  if (inside.length > 0) return inside.map((element) => linkOf(element) ?? '');
+  // RSS and sitemaps write a link as an element's text.
+  return match.namespace === undefined && /^(?:link|loc)$/.test(match.name) ? [textOf(match)] : [];
+}
+
+/** The link of each element that matches, or else the links inside it, in the form of {@link Links.hrefs}. */
+export function hrefsIn(page: Source, selector: string): string[] {
+  return hrefsOf(selectAll(documentOf(page), selector).flatMap(linksAt), page.encoding);
 }

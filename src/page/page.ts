@@ -1,14 +1,11 @@
 import type { CheerioAPI } from 'cheerio';
 import { messageOf } from '../errors.ts';
-import { lazy } from '../load.ts';
+import { cheerioOf } from './cheerio.ts';
 import { decode, encodingOf } from './encoding.ts';
 import { parseJson } from './json.ts';
 import { linksOf, titleOf } from './links.ts';
-import { isXml } from './media-type.ts';
+import { markdownOf } from './markdown/markdown.ts';
 import type { PageInit, ResponseHeaders, Timings } from './response.ts';
-import { documentOf, textOf } from './select.ts';
-
-const cheerio = lazy<typeof import('cheerio')>('cheerio');
 
 /** The response to a request, after redirects and decompression. Each reading of the body is made when first used. */
 export class Page {
@@ -55,7 +52,7 @@ export class Page {
 
   /** The decoded body, without a byte order mark. */
   get text(): string {
-    this.#text ??= decode(this.body, this.encoding);
+    this.#text ??= decode(this.body, this.encoding).replace(/^\ufeff/, '');
     return this.#text;
   }
 
@@ -75,7 +72,7 @@ export class Page {
 
   /** The cheerio API, on the tree that a browser builds. An XML page is read as XML. */
   get $(): CheerioAPI {
-    this.#$ ??= cheerio().load(documentOf(this), { xml: isXml(this.contentType) });
+    this.#$ ??= cheerioOf(this);
     return this.#$;
   }
 
@@ -92,6 +89,6 @@ export class Page {
 
   /** The page's main content as GitHub Flavored Markdown, with absolute links. */
   markdown(): string {
-    return textOf(documentOf(this));
+    return markdownOf(this);
   }
 }
