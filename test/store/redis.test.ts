@@ -222,6 +222,12 @@ describe.skipIf(lacks('redis-server'))('a Cluster', () => {
     expect((await keys('*')).flat().sort()).toEqual(['antcrawl:crawls', CORE]);
   });
 
+  test('is refused at the start with the address of a node that cannot be reached', async () => {
+    const { url, nodes } = await startCluster();
+    await nodes[1].kill();
+    await expect(begin(url, [], { signal: AbortSignal.abort() })).rejects.toMatchObject(saying(RegExp(`:${nodes[1].port}`)));
+  });
+
   test('loses and repeats nothing while its slots move, a node restarts and a replica takes over', async () => {
     const cluster = await startCluster({ args: [...DURABLE, '--repl-diskless-sync-delay', '0'] });
     const { store } = await begin(cluster.url, jobs('0'));

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
+import { messageOf } from '../../errors.ts';
 import type { RedisAddress } from './address.ts';
 
 export type Client = Redis | Cluster;
@@ -10,10 +11,12 @@ export interface Node {
   port: number;
 }
 
-/** A client that never reconnects or resends by itself. `ready` fails with the cause, where ioredis would hide it. */
+/** A client that never reconnects or resends by itself. */
 export interface Connection {
   client: Client;
   ready: Promise<void>;
+  /** The last fault of a socket or a handshake. */
+  cause?: Error;
 }
 
 function nodeOptions({ username, password }: RedisAddress, tls: ConnectionOptions | undefined) {
@@ -30,23 +33,32 @@ function nodeOptions({ username, password }: RedisAddress, tls: ConnectionOption
   } satisfies RedisOptions;
 }
 
-async function whenReady(client: Client, db = 0): Promise<void> {
-  let cause: unknown;
+function watch(client: Client, db = 0): Connection {
+  const connection: Connection = {
+    client,
+    ready: client.connect().then(async () => {
+      // With its `db` option, ioredis stays on database 0 if there is no such database.
+      if (db) await client.select(db);
+    }),
+  };
   for (const event of ['error', 'node error']) {
     client.on(event, (error: Error & { lastNodeError?: Error }) => {
-      cause ??= error.lastNodeError ?? error;
+      connection.cause = error.lastNodeError ?? error;
     });
   }
-  await client.connect().catch((error: unknown) => Promise.reject(cause ?? error));
-  // With its `db` option, ioredis stays on database 0 if there is no such database.
-  if (db) await client.select(db);
+  return connection;
+}
+
+/** What lies behind an error. ioredis fails a command with no more than that the connection is closed. */
+export function causeOf(error: unknown, { cause }: Connection): unknown {
+  return cause && /^(Connection is closed|None of startup nodes)/.test(messageOf(error)) ? cause : error;
 }
 
 export function connectServer(address: RedisAddress): Connection {
   const { host, port, db } = address;
   const tls = address.tls ? { servername: isIP(host) ? undefined : host } : undefined;
   const client = new Redis({ ...nodeOptions(address, tls), host, port, lazyConnect: true, retryStrategy: null });
-  return { client, ready: whenReady(client, db) };
+  return watch(client, db);
 }
 
 export function connectCluster(address: RedisAddress, nodes: Node[]): Connection {
@@ -65,7 +77,7 @@ export function connectCluster(address: RedisAddress, nodes: Node[]): Connection
     retryDelayOnTryAgain: 20,
     dnsLookup: (host, callback) => callback(null, host),
   });
-  return { client, ready: whenReady(client) };
+  return watch(client);
 }
 
 /** The servers that hold keys. */

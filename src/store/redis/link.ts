@@ -3,7 +3,7 @@ import { CrawlError, messageOf } from '../../errors.ts';
 import { lostState } from '../faults.ts';
 import type { Waiting } from '../store.ts';
 import type { RedisAddress } from './address.ts';
-import { type Client, type Connection, connectCluster, connectServer, type Node, nodesOf } from './connect.ts';
+import { type Client, type Connection, causeOf, connectCluster, connectServer, type Node, nodesOf } from './connect.ts';
 
 const RETRY_MS = 100;
 /** At the start, a Redis that fails for this long is an error. A Cluster takes seconds to trust a restarted node. */
@@ -63,7 +63,8 @@ export class Link {
           const result = await this.#within(answerMs, connection, action);
           if (waits && this.#waitingCalls === 1) this.#waiting.onWait?.(undefined);
           return result;
-        } catch (error) {
+        } catch (thrown) {
+          const error = causeOf(thrown, connection);
           // A Redis that loads its data is there, however long that takes.
           const isLoading = messageOf(error).startsWith('LOADING');
           if (isLoading) failingSinceMs = performance.now();

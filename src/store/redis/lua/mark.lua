@@ -7,7 +7,7 @@
 -- It raises LOST if the shard has fewer ids than the core has counted.
 --#include parts/call.lua
 
-if redis.call('HLEN', key.seen) < args.leastSize then return redis.error_reply('LOST') end
+if redis.call('HLEN', key.seen) < args.leastSize then return redis.error_reply('LOST state') end
 
 local function look_up(joined)
   local ids = {}

@@ -5,6 +5,6 @@
 -- Result: null. It raises LOST if the shard has fewer chunks than the core has counted.
 --#include parts/call.lua
 
-if redis.call('HLEN', key.chunks) < args.leastSize then return redis.error_reply('LOST') end
+if redis.call('HLEN', key.chunks) < args.leastSize then return redis.error_reply('LOST state') end
 redis.call('HSET', key.chunks, args.id, args.text)
 return 'null'

@@ -8,7 +8,7 @@
 local READ_CHARS = 262144
 local READ_CHUNKS = 256
 
-if redis.call('ZCARD', key.records) ~= ledger.chunks then return redis.error_reply('LOST') end
+if redis.call('ZCARD', key.records) ~= ledger.chunks then return redis.error_reply('LOST state') end
 
 local chunks, chars, after = {}, 0, args.after
 while chars < READ_CHARS and #chunks < READ_CHUNKS do

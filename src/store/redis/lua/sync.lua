@@ -21,7 +21,7 @@ local leases = read_leases()
 local own = leases[session]
 if not own then return reply() end
 if args.seq <= own.seq then return redis.call('HGET', key.sessions, session .. ':reply') end
-if args.seq > own.seq + 1 or not is_whole() then return redis.error_reply('LOST') end
+if args.seq > own.seq + 1 or not is_whole() then return redis.error_reply('LOST state') end
 
 forgive_outage(own)
 local turns = { held = {}, rivals = {}, grants = {} }

@@ -4,7 +4,7 @@
 --#include parts/call.lua
 
 local ledger = cjson.decode(redis.call('HGET', key.meta, 'ledger') or '{}')
-if ledger.id ~= args.crawl or ledger.version < args.version then return redis.error_reply('LOST') end
+if ledger.id ~= args.crawl or ledger.version < args.version then return redis.error_reply('LOST state') end
 
 local counts, changed_counts = {}, {}
 for name, text in pairs(read_hash(key.counts)) do counts[name] = tonumber(text) end
