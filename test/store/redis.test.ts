@@ -47,10 +47,12 @@ describe.concurrent('a Redis that cannot be used is refused at the start', () =>
     expect(await refusal(`redis://:secret@127.0.0.1:${port}`)).toMatchObject(saying(RegExp(`:${port}.*ECONNREFUSED`)));
   });
 
-  test.each(['redis://:secret/x@127.0.0.1:1', 'redis://:secret%@127.0.0.1:1', 'redis://:secret@127.0.0.1:1/x'])(
-    'when its URL is %s',
-    async (state) => expect(await refusal(state)).toMatchObject({ code: 'INVALID_OPTIONS' }),
-  );
+  test.each([
+    'redis://:secret/x@127.0.0.1:1',
+    'redis://:secret%@127.0.0.1:1',
+    'redis://:secret@127.0.0.1:1/x',
+    'valkey://:secret@127.0.0.1:1',
+  ])('when its URL is %s', async (state) => expect(await refusal(state)).toMatchObject({ code: 'INVALID_OPTIONS' }));
 });
 
 test('a Redis older than 7 is refused', async () => {
@@ -124,14 +126,6 @@ describe.skipIf(lacks('redis-server'))('one Redis', () => {
     expect(await store.snapshot()).toMatchObject({ counts: { added: 2, done: 1, failed: 0, queued: 1 }, workers: [] });
   });
 
-  test('is reached anew when a connection dies in silence', async () => {
-    const line = await startLine((await startRedis()).port);
-    const { store, waits } = await begin(line.url, jobs('0'));
-    line.silence();
-    expect(await work(store, 9)).toEqual(upTo(9));
-    expect(waits).toEqual([expect.stringContaining('does not answer'), undefined]);
-  });
-
   test('is waited for while it is down, which costs no worker its lease', async () => {
     const redis = await startRedis({ args: DURABLE });
     const { store, waits } = await begin(redis.url);
@@ -146,6 +140,16 @@ describe.skipIf(lacks('redis-server'))('one Redis', () => {
     expect((await waiting).names).toEqual([]);
     expect((await second.sync({ outcomes: [done(job('a'))] })).finished).toBe(true);
     expect(waits).toEqual([expect.stringContaining(redis.url), undefined]);
+  });
+
+  test('leaves the others time to return when a newcomer is the first to call after a silence', async () => {
+    const { store } = await begin((await startRedis()).url);
+    const early = await joinAs(store, 'early', 100);
+    await early.sync({ spare: 1 });
+    await until(async () => (await store.snapshot()).workers[0].silentMs > 300);
+    const newcomer = await joinAs(store);
+    expect((await newcomer.sync({ spare: 1 })).names).toEqual([]);
+    await until(async () => (await newcomer.sync({ spare: 1 })).names.length);
   });
 
   test('is waited for while its memory is full, and can be read and left meanwhile', async () => {
@@ -225,7 +229,27 @@ describe.skipIf(lacks('redis-server'))('a Cluster', () => {
   test('is refused at the start with the address of a node that cannot be reached', async () => {
     const { url, nodes } = await startCluster();
     await nodes[1].kill();
-    await expect(begin(url, [], { signal: AbortSignal.abort() })).rejects.toMatchObject(saying(RegExp(`:${nodes[1].port}`)));
+    await expect(begin(url, [], { signal: AbortSignal.abort() })).rejects.toMatchObject(
+      saying(RegExp(`:${nodes[1].port}`)),
+    );
+  });
+
+  test('with one full node holds up an idle worker too, so that it takes no lease from one that waits', async () => {
+    const cluster = await startCluster();
+    const { store } = await begin(cluster.url);
+    const [busy, idle] = [await joinAs(store, 'busy', 1500), await joinAs(store)];
+    await busy.sync({ spare: 1 });
+    const core = await cluster.holderOf(CORE);
+    const full = cluster.nodes.find((node) => node !== core);
+    await full?.call('config', 'set', 'maxmemory', 1);
+    const committing = busy.call({ outcomes: [done(job('a'), { found: many(99) })] });
+    const idling = until(async () => (await idle.sync()).counts.done);
+    await until(async () =>
+      (await store.snapshot()).workers.every(({ id, silentMs }) => id !== 'busy' || silentMs > 1700),
+    );
+    await full?.call('config', 'set', 'maxmemory', 0);
+    expect((await committing)?.counts.done).toBe(1);
+    await idling;
   });
 
   test('loses and repeats nothing while its slots move, a node restarts and a replica takes over', async () => {

@@ -14,6 +14,7 @@ interface Synced extends Pick<SyncReply, 'crowded' | 'nextInMs' | 'finished'> {
   counts: CountTexts;
   batches: LuaList<Batch>;
   sizes: Sizes;
+  rivalIsLate: boolean;
 }
 
 /**
@@ -27,6 +28,7 @@ export class RedisSession implements Session {
   readonly #claimed = new Set<string>();
   #seq = 0;
   #unmarked: Batch[] = [];
+  #rivalIsLate = false;
 
   constructor(crawl: Crawl) {
     this.#crawl = crawl;
@@ -56,6 +58,7 @@ export class RedisSession implements Session {
 
     const { crowded, nextInMs, finished } = synced;
     this.#unmarked = listOf(synced.batches);
+    this.#rivalIsLate = synced.rivalIsLate;
     this.#crawl.shards.leastSizes = synced.sizes;
     if (finished) await this.#crawl.assertWhole();
     const grants = listOf(synced.grants).map((grant) => ({
@@ -83,6 +86,8 @@ export class RedisSession implements Session {
     const [marked, { ids, growth }] = await Promise.all([
       shards.mark(this.#unmarked, probes),
       shards.putChunks(chunks.map(({ content }) => content)),
+      // The rival may be waiting for a shard. If this worker waits too, the outage counts against no lease.
+      this.#rivalIsLate && shards.awaitAll(),
     ]);
     for (const [index, chunk] of chunks.entries()) chunk.content = ids[index] ?? '';
     return { ...marked, growth };

@@ -85,6 +85,12 @@ export class Shards {
     return { verdicts, seen };
   }
 
+  /** Resolves once every shard takes writes. */
+  async awaitAll(): Promise<void> {
+    const parts = shardParts(this.count).filter((part) => part.endsWith('seen'));
+    await this.#together((client) => parts.map((part) => this.#run(client, 'mark', part, { marks: [], probes: '' })));
+  }
+
   /** Stores chunks of records, and returns their ids. */
   async putChunks(texts: string[]): Promise<{ ids: string[]; growth: Sizes }> {
     const chunks = texts.map((text) => ({ id: randomBytes(12).toString('base64url'), text }));

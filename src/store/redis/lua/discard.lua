@@ -8,7 +8,7 @@
 --#include parts/leases.lua
 
 for _, lease in pairs(read_leases()) do
-  if is_alive(lease, args.dead) then return reply(false) end
+  if spent(lease) <= 1 and not is_known_dead(lease, args.dead) then return reply(false) end
 end
 for _, name in ipairs(KEYS) do
   if name ~= key.trash then redis.call('UNLINK', name) end

@@ -8,13 +8,16 @@
 --   steps             effects and endings, in order
 --   growth            the chunks that were stored for this call, by shard key
 --   and cookies, notes, hosts, spare, slots, hostSlots, alone, dead and report, as in a SyncCall.
--- Result: { grants, crowded, nextInMs?, counts, finished, batches, sizes }, or none if the lease was taken over.
+-- Result: { grants, crowded, nextInMs?, counts, finished, batches, sizes, rivalIsLate }, or none if the lease was
+-- taken over.
 --#include parts/effects.lua
 --#include parts/grants.lua
 --#include parts/leases.lua
 
 -- A worker that has been silent for longer is not left a share of a host that it might want.
 local HUNGRY_MS = 1000
+-- A worker is late once this much of its lease has run out.
+local LATE = 1 / 3
 
 local session = args.session
 local leases = read_leases()
@@ -25,12 +28,14 @@ if args.seq > own.seq + 1 or not is_whole() then return redis.error_reply('LOST 
 
 forgive_outage(own)
 local turns = { held = {}, rivals = {}, grants = {} }
+local rival_is_late = false
 leases[session] = nil
 for rival, lease in pairs(leases) do
-  if is_alive(lease, args.dead) then
-    turns.rivals[rival] = now_ms - lease.seenAtMs <= HUNGRY_MS and lease.spare or 0
-  else
+  if is_known_dead(lease, args.dead) or (spent(lease) > 1 and now_ms >= ledger.graceUntilMs) then
     end_lease(rival, lease, 'died')
+  else
+    turns.rivals[rival] = now_ms - lease.seenAtMs <= HUNGRY_MS and lease.spare or 0
+    rival_is_late = rival_is_late or spent(lease) > LATE
   end
 end
 
@@ -65,6 +70,7 @@ local result = reply({
   finished = is_finished(),
   batches = batches,
   sizes = ledger.sizes,
+  rivalIsLate = rival_is_late,
 })
 local held = {}
 for name in pairs(turns.held) do held[#held + 1] = name end

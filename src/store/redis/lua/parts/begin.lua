@@ -17,8 +17,9 @@ local function begin_crawl()
     seenIds = 0,
     readyHosts = 0,
     sizes = {},
-    -- The time of the last sync, and the total of the outages that count against no lease.
+    -- The time of the last sync, the total of the outages that count against no lease, and until when none ends.
     syncedAtMs = 0,
     forgivenMs = 0,
+    graceUntilMs = 0,
   }))
 end

@@ -5,6 +5,8 @@
 local CRASHES_TO_RUN_ALONE = 2
 -- Workers call more often than this, so a longer silence of them all is taken to be Redis's own.
 local OUTAGE_MS = 250
+-- The time that workers need to find that Redis is back.
+local RETURN_MS = 1000
 
 local function read_leases()
   local leases = read_hash(key.leases)
@@ -17,20 +19,28 @@ local function renew(session, lease)
   redis.call('HSET', key.leases, session, cjson.encode(lease))
 end
 
--- Keeps an outage from counting against leases. Only a worker that called before it can tell that there was one: to a
--- newcomer, the same silence means that the others are gone.
+-- Keeps an outage from counting against leases. Only a worker that called before it can tell that there was one. To a
+-- newcomer the same silence may mean that the others are long gone, so it gives them just the time to return.
 local function forgive_outage(own)
-  if own.seq > 0 then
-    ledger.forgivenMs = ledger.forgivenMs + math.max(0, now_ms - ledger.syncedAtMs - OUTAGE_MS)
+  local outage_ms = now_ms - ledger.syncedAtMs - OUTAGE_MS
+  if outage_ms > 0 and own.seq > 0 then
+    ledger.forgivenMs = ledger.forgivenMs + outage_ms
+  elseif outage_ms > 0 then
+    ledger.graceUntilMs = now_ms + RETURN_MS
   end
   ledger.syncedAtMs = now_ms
 end
 
-local function is_alive(lease, dead)
+-- How much of a lease has run out: more than 1 is all of it.
+local function spent(lease)
+  return (now_ms - lease.seenAtMs - (ledger.forgivenMs - lease.forgivenMs)) / lease.worker.leaseMs
+end
+
+local function is_known_dead(lease, dead)
   for _, id in ipairs(dead) do
-    if id == lease.worker.id then return false end
+    if id == lease.worker.id then return true end
   end
-  return now_ms - lease.seenAtMs - (ledger.forgivenMs - lease.forgivenMs) <= lease.worker.leaseMs
+  return false
 end
 
 local function hosts_of(session)
