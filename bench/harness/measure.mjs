@@ -38,12 +38,12 @@ export async function measure(contenders, { runs, folder }) {
 }
 
 async function runOnce(contender, folder) {
-  const { server, prepare, drive = () => start(contender, cwd).exit, check } = contender;
+  const { server, prepare, drive, check } = contender;
   const cwd = mkdtempSync(join(folder, 'run-'));
   try {
     await prepare?.();
     await server?.takeHits();
-    const run = await drive(contender, cwd);
+    const run = await (drive ? drive(contender, cwd) : start(contender, cwd).exit);
     const hits = (await server?.takeHits()) ?? new Map();
     if (server && hits.size === 0) throw new Error(`fetched no page\n${run.stderr}`);
     const figures = await check?.({ ...run, hits, cwd });

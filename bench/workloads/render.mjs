@@ -22,7 +22,7 @@ export const render = {
   title: 'A site where a tenth of the pages need JavaScript',
   needs: ['chromium'],
   async setUp(bench) {
-    const size = bench.scaled(300);
+    const size = bench.scaled(200);
     const site = await serveSite(bench, partlyScripted(size));
     const server = { ...site, url: `${site.url}0` };
     // A browser may fetch a shell a second time, so only the records must be exact.
