@@ -1,0 +1,23 @@
+import { headline, waitText, workerNote } from '../cli/status-words.ts';
+import { formatBytes } from '../cli/terminal.ts';
+import { shorten } from './latest-records.ts';
+import type { Monitor } from './monitor.ts';
+
+const MOST_HOSTS = 12;
+
+/** What the page shows, as JSON. Its sentences are made here, so that they are those of `status`. */
+export function pageData({ sight, problem }: Monitor): string {
+  const { status, failures, records, history } = sight;
+  return JSON.stringify({
+    ...status,
+    ...headline(status),
+    problem,
+    size: formatBytes(status.bytes),
+    hosts: status.hosts.slice(0, MOST_HOSTS).map((host) => ({ ...host, note: waitText(host) })),
+    moreHosts: status.hosts.length > MOST_HOSTS,
+    workers: status.workers.map((worker) => ({ ...worker, note: workerNote(worker) })),
+    latestFailures: failures.map((failure) => ({ ...failure, message: shorten(failure.message) })),
+    latestRecords: records,
+    history,
+  });
+}
