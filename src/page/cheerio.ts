@@ -3,7 +3,7 @@ import type { AnyNode, Document, Element } from 'domhandler';
 import { lazy } from '../load.ts';
 import { documentOf } from './document.ts';
 import { isXml } from './media-type.ts';
-import { isHtmlScope, selectAll } from './select.ts';
+import { isHtmlScope, POSITIONAL, selectAll } from './select.ts';
 import type { Source } from './source.ts';
 
 // The main entry also loads an HTTP client.
@@ -15,6 +15,22 @@ type Selection = Cheerio<AnyNode>;
 interface Methods {
   find(this: Selection, selector: unknown): Selection;
   _make(this: Selection, selector: AnyNode[], context?: Selection): Selection;
+}
+
+/** Whether the matches in a selection are those in each of its outermost nodes, one after another. */
+function isSimple(css: string, scopes: (Document | Element)[]): boolean {
+  if (css === '' || css.includes(':scope') || !scopes.every(isHtmlScope)) return false;
+  return scopes.length === 1 || !(POSITIONAL.test(css) || /(?:^|,)\s*[>+~]/.test(css));
+}
+
+function outermost<Scope extends AnyNode>(scopes: Scope[]): Scope[] {
+  if (scopes.length === 1) return scopes;
+  const all = new Set<AnyNode>(scopes);
+  return [...new Set(scopes)].filter((scope) => {
+    let ancestor = scope.parent;
+    while (ancestor && !all.has(ancestor)) ancestor = ancestor.parent;
+    return !ancestor;
+  });
 }
 
 function createApi(xmlMode: boolean): CheerioAPI {
@@ -30,10 +46,9 @@ function createApi(xmlMode: boolean): CheerioAPI {
   };
   // Every `$(css)` comes here. cheerio's own compiles the selector anew, and is quadratic in the number of children.
   methods.find = function (selector) {
-    const scope = this[0] as Document | Element;
-    const isPlain = typeof selector === 'string' && selector !== '' && !selector.includes(':scope');
-    if (!isPlain || this.length !== 1 || !isHtmlScope(scope)) return find.call(this, selector);
-    return this._make(selectAll(scope, selector));
+    const scopes = Array.from(this) as (Document | Element)[];
+    if (typeof selector !== 'string' || !isSimple(selector, scopes)) return find.call(this, selector);
+    return this._make(outermost(scopes).flatMap((scope) => selectAll(scope, selector)));
   };
   return api;
 }

@@ -2,6 +2,7 @@ import type { AnyNode, Document, Element, ParentNode } from 'domhandler';
 import { messageOf } from '../errors.ts';
 import { lazy } from '../load.ts';
 import { elementsIn, isElement } from './html/nodes.ts';
+import { nthPseudos } from './nth.ts';
 
 export { documentOf } from './document.ts';
 export { textOf } from './text.ts';
@@ -15,7 +16,7 @@ type Query = (scope: ParentNode, limit: number) => Element[];
 const MAX_KEPT_QUERIES = 1000;
 
 /** jQuery's filters, which count among the matches and so cannot be a test of one element. */
-const POSITIONAL = /:(?:first|last|eq|gt|nth|lt|even|odd)(?![\w-])/i;
+export const POSITIONAL = /:(?:first|last|eq|gt|nth|lt|even|odd)(?![\w-])/i;
 
 /** Compiled queries by selector, for each kind of scope: HTML or XML, and a document or an element. */
 const queries = Array.from({ length: 4 }, () => new Map<string, Query>());
@@ -23,10 +24,12 @@ const queries = Array.from({ length: 4 }, () => new Map<string, Query>());
 /** css-select ties a selector to its scope only if that is an element inside another. */
 const NESTED_ELEMENT = { type: 'tag', parent: { type: 'tag' } } as Element;
 
-function following(scope: ParentNode, test: (element: Element) => boolean, limit: number): Element[] {
+/** The matches in and among the next `reach` siblings. */
+function following(scope: ParentNode, test: (element: Element) => boolean, limit: number, reach: number): Element[] {
   const found: Element[] = [];
-  for (let node = scope.next; node && found.length < limit; node = node.next) {
+  for (let node = scope.next, left = reach; node && left > 0 && found.length < limit; node = node.next) {
     if (!isElement(node)) continue;
+    left--;
     if (test(node)) found.push(node);
     for (const element of elementsIn(node, test, limit)) found.push(element);
   }
@@ -37,22 +40,31 @@ function compile(css: string, xmlMode: boolean, inElement: boolean): Query {
   if (POSITIONAL.test(css)) {
     return (scope, limit) => cheerioSelect().select(css, scope, { xmlMode, context: [scope] }, limit);
   }
+  const parts = cssWhat().parse(css);
+  const most = (kind: string): number =>
+    Math.max(...parts.map((part) => part.filter(({ type }) => type === kind).length));
+  const reach = most('sibling') > 0 ? Infinity : most('adjacent');
+  const { pseudos, forget } = nthPseudos();
   // The compiled test reads the scope from this array each time, so one compilation serves every scope.
-  const context: AnyNode[] = inElement ? [NESTED_ELEMENT] : [];
+  const context: AnyNode[] = [NESTED_ELEMENT];
   const compileTest = (cacheResults: boolean) =>
-    cssSelect()._compileUnsafe<AnyNode, Element>(css, { xmlMode, cacheResults }, inElement ? context : undefined);
+    cssSelect()._compileUnsafe<AnyNode, Element>(
+      css,
+      { xmlMode, cacheResults, pseudos },
+      inElement ? context : undefined,
+    );
   // Each descendant combinator multiplies the work by the depth, unless results are cached, which holds for one search.
-  const descents = cssWhat()
-    .parse(css)
-    .map((tokens) => tokens.filter(({ type }) => type === 'descendant').length);
-  const kept = Math.max(...descents) < 2 ? compileTest(false) : undefined;
+  const kept = most('descendant') < 2 ? compileTest(false) : undefined;
   return (scope, limit) => {
-    const test = kept ?? compileTest(true);
     context[0] = scope;
-    const found = elementsIn(scope, test, limit);
-    const beside = test.shouldTestNextSiblings ? following(scope, test, limit - found.length) : undefined;
-    context[0] = NESTED_ELEMENT;
-    return beside ? found.concat(beside) : found;
+    try {
+      const test = kept ?? compileTest(true);
+      const found = elementsIn(scope, test, limit);
+      return test.shouldTestNextSiblings ? found.concat(following(scope, test, limit - found.length, reach)) : found;
+    } finally {
+      context[0] = NESTED_ELEMENT;
+      forget();
+    }
   };
 }
 

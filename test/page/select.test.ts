@@ -39,14 +39,18 @@ describe('page.$', () => {
       'td:nth-of-type(odd)',
       'li :nth-last-child(-n+2)',
       'dd:nth-last-of-type(1)',
+      'td:not(:nth-child(EVEN))',
+      'dl > :nth-child(3n - 2)',
+      '+ dd + dt',
     ],
   ])('finds what cheerio finds for %s', (css) => {
-    for (const scope of ['.item', 'dt', 'body']) {
+    for (const scope of ['.item', 'dt', 'body', 'div']) {
       const inEach = ($) =>
         $(scope)
           .toArray()
           .map((element) => $(element).find(css).toString());
       expect(inEach(ours)).toEqual(inEach(theirs));
+      expect(ours(scope).find(css).toString()).toBe(theirs(scope).find(css).toString());
     }
     expect(ours(css).toString()).toBe(theirs(css).toString());
   });
