@@ -1,6 +1,7 @@
 import type { Document } from 'domhandler';
 import { lazy } from '../load.ts';
 import { MAX_DEPTH, parseHtml } from './html/tree.ts';
+import { asHtml } from './html/xhtml.ts';
 import { isXml } from './media-type.ts';
 import { oncePerPage, type Source } from './source.ts';
 
@@ -20,4 +21,6 @@ function parseXml({ url, text }: Source): Document {
 }
 
 /** The page's tree, built once and shared with `page.$`. */
-export const documentOf = oncePerPage((page) => (isXml(page.contentType) ? parseXml(page) : parseHtml(page.text)));
+export const documentOf = oncePerPage((page) =>
+  isXml(page.contentType) ? parseXml(page) : parseHtml(asHtml(page.text, page.contentType)),
+);

@@ -5,6 +5,7 @@ import { decode, keepsAscii, latin1 } from './encoding.ts';
 import { elementsIn } from './html/nodes.ts';
 import { linkAttribute, linkOf, type Outline, outlineOfTree, scanOutline } from './html/outline.ts';
 import { parseHtml } from './html/tree.ts';
+import { asHtml } from './html/xhtml.ts';
 import { isHtml } from './media-type.ts';
 import { selectAll } from './select.ts';
 import { oncePerPage, type Source } from './source.ts';
@@ -33,7 +34,8 @@ const outlineOf = oncePerPage((page): Outline | undefined => {
   const { encoding } = page;
   const decodePiece = (raw: string): string =>
     NON_ASCII.test(raw) ? decode(Buffer.from(raw, 'latin1'), encoding) : raw;
-  const scanned = keepsAscii(encoding) ? scanOutline(latin1(page.body), decodePiece) : scanOutline(page.text, asIs);
+  const [markup, toText] = keepsAscii(encoding) ? [latin1(page.body), decodePiece] : [page.text, asIs];
+  const scanned = scanOutline(asHtml(markup, page.contentType), toText);
   return scanned ?? outlineOfTree(documentOf(page));
 });
 

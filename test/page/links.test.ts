@@ -64,6 +64,14 @@ test.each([
   ['<p>none', ''],
 ])('the title of %j is as document.title', (html, title) => expect(pageOf(html).title).toBe(title));
 
+test('an empty element in XHTML swallows nothing', () => {
+  const page = pageOf('<script src="a.js"/><title>t</title><p/><br/><a href="/a">a</a>', {
+    type: 'application/xhtml+xml',
+  });
+  expect([page.title, page.links]).toEqual(['t', ['http://site.test/a']]);
+  expect(page.$('body').html()).toBe('<p></p><br><a href="/a">a</a>');
+});
+
 test('a page that is not HTML has no title and no links', () => {
   const { title, links } = pageOf('<title>x</title><a href=/a>', { type: 'text/plain' });
   expect([title, links]).toEqual([null, []]);

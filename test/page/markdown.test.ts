@@ -15,6 +15,7 @@ describe('writing', () => {
       '<base href=/b/><a href="x(1)#f"><img src=data:, data-src=i.png alt="[a]"></a>',
       '[![\\[a\\]](http://site.test/b/i.png)](http://site.test/b/x\\(1\\)#f)',
     ],
+    ['exponents stay exponents', '2<sup>53</sup>', '2<sup>53</sup>'],
     ['script links are only text', '<a href="javascript:go()">go</a>', 'go'],
     [
       'a link around blocks links each',
@@ -68,6 +69,11 @@ describe('the main content', () => {
       `${menu}<div>${prose('IN1')}<div class=shareBar>OUT</div></div><div id=comments>${prose('OUT').repeat(9)}</div>`,
       1,
     ],
+    [
+      'has the paragraphs before a fold',
+      `${menu}<div>${prose('IN1')}<div class=more>${prose('IN2').repeat(9)}</div></div>`,
+      2,
+    ],
     ['has its headline', `<div><h1>IN1</h1>${menu}</div><div>${prose('IN2')}</div>`, 2],
     [
       'may be split over like blocks',
@@ -84,7 +90,16 @@ describe('the main content', () => {
       `<section id=a><h1>IN1</h1>${prose('IN2')}<section id=comments><h2>IN3</h2></section></section>`,
       3,
     ],
-    ['is all of an index', '<nav>OUT</nav><h1>IN1</h1><div><a href=a>IN2</a></div><p>IN3</p><footer>OUT</footer>', 3],
+    [
+      'keeps a section that is mostly links, under a signature',
+      `<div>${prose('IN1')}<section><h3><code>IN2</code></h3><a href=a>Alias of IN3</a></section></div>`,
+      3,
+    ],
+    [
+      'is all of an index',
+      '<header><a href=/>OUT</a></header><h1>IN1</h1><div><a href=a>IN2</a></div><p>IN3</p><footer>OUT</footer>',
+      3,
+    ],
     ['is in noscript where there is nothing else', `<div id=app></div><noscript>${prose('IN1')}</noscript>`, 1],
   ])('%s', (_, html, parts) => {
     const found = new Set(markdown(html).match(/IN\d|OUT/g));
@@ -95,7 +110,7 @@ describe('the main content', () => {
     'of a manual has every heading, signature and code block',
     { timeout: 600_000 },
     () => {
-      const letters = (text) => text.replace(/\]\(http(?:\\.|[^)])*\)|[^\p{L}\d]/gu, '');
+      const letters = (text) => text.replace(/\]\(http(?:\\.|[^)])*\)|<\/?su[bp]>|[^\p{L}\d]/gu, '');
       for (const file of manualPages) {
         const page = pageOf(readFileSync(file));
         const written = letters(page.markdown());

@@ -21,14 +21,14 @@ const NAMES =
   footer masthead sidebar sphinxsidebar rail toolbar skip share sharing sharebar sharetools social related recommended
   recommendations popular trending promo promos sponsor sponsored ad ads advert advertisement advertising adsense outbrain
   taboola newsletter subscribe subscription signup login cookie cookies consent gdpr popup modal overlay banner comment
-  comments commentlist disqus replies respond tags byline editsection noprint navbox catlinks printfooter toplang bottomlang
+  comments commentlist disqus replies respond tags byline noprint navbox catlinks printfooter toplang bottomlang
   quickview feedback`);
 const NOT_A_NAME = /^(?:has|with|no|is|tag|category|topic|module|language|lang|token|hljs)[-_]|[:[]/;
 const SITE_HEADER = /^(?:page|site|global)?[-_]?header$/i;
 /** On other elements, an id is mostly the target of a link. */
 const ID_NAMES_ROLE = /^(?:div|section|ul|ol|table|td|form|header)$/;
 const PART_CLASS = /^(?:section|(?:ref)?sect\d|refentry|reference|chapter|appendix|part|preface|book)$/;
-const HIDING_CLASS = /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text)(?:\s|$)/;
+const HIDING_CLASS = /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|mw-editsection)(?:\s|$)/;
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 
 const MAX_KEPT_NAMES = 5000;

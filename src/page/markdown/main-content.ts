@@ -17,11 +17,15 @@ const FURNITURE_DOUBT = 6;
 const DOMINANT_SHARE = 0.75;
 /** With less running text than this, a page is a list, an index or a form, and all of it counts. */
 const ARTICLE_CHARS = 400;
+const PARAGRAPH_CHARS = 100;
 
 /** Elements that can hold a whole text. Any other, such as a list or a paragraph, is only a piece of one. */
 const CONTAINERS = /^(?:div|main|article|body|td|form|center)$|-/;
 
 const isMain = ({ element: { name, attribs } }: Region): boolean => name === 'main' || attribs.role === 'main';
+
+/** News sites lay out their pages with `section`, so only the other kinds of part are sure signs of a manual. */
+const isChapter = ({ element }: Region): boolean => element.name !== 'section' && isPart(element);
 
 function richest(top: Region): Region {
   let best = top;
@@ -55,12 +59,12 @@ function narrow(region: Region, leastWorth: number): Region {
 function continuesIn(parent: Region, region: Region): boolean {
   const { name, attribs } = region.element;
   if (parent.specimens > region.specimens || !CONTAINERS.test(name)) return true;
-  const isManual = region.specimens > 0 || [region, ...region.children].some(({ element }) => isPart(element));
+  const isManual = region.specimens > 0 || [region, ...region.children].some(isChapter);
   return parent.children.some((sibling) => {
     if (sibling === region || sibling.isFurniture) return false;
     const { element } = sibling;
-    if (isHeading(element) || (isManual && sibling.headline) || (isPart(element) && element.name !== 'section'))
-      return true;
+    if (isHeading(element) || isChapter(sibling) || (isManual && sibling.headline && !region.headline)) return true;
+    if (element.name === 'p' && sibling.worth >= PARAGRAPH_CHARS) return true;
     return sibling.worth > 0 && element.name === name && !!attribs.class && element.attribs.class === attribs.class;
   });
 }
@@ -70,7 +74,8 @@ function widen(core: Region, top: Region): Region {
   let isUnbroken = true;
   for (let region = core; region !== top && region.parent && !region.isFurniture; region = region.parent) {
     const { parent } = region;
-    if (isPart(parent.element) || (isUnbroken && continuesIn(parent, region))) [root, isUnbroken] = [parent, true];
+    const isSamePart = isChapter(parent) || (isPart(parent.element) && parent.specimens > region.specimens);
+    if (isSamePart || (isUnbroken && continuesIn(parent, region))) [root, isUnbroken] = [parent, true];
     else if (parent.chars > region.chars) isUnbroken = false;
   }
   return root;
@@ -87,8 +92,9 @@ function collectOmitted(region: Region, omitsLinks: boolean, omitted: Set<Elemen
   const omitsHere = omitsLinks && !isPart(region.element) && !/^(?:li|dd|table|figure)$/.test(region.element.name);
   for (const child of region.children) {
     const { element } = child;
+    const isMasthead = element.name === 'header' && isLinkBox(child);
     const isDispensable = child.isFurniture && (child.specimens === 0 || isComments(element));
-    if (isDispensable || (omitsHere && !isPart(element) && isLinkBox(child))) omitted.add(element);
+    if (isMasthead || isDispensable || (omitsHere && !isPart(element) && isLinkBox(child))) omitted.add(element);
     else collectOmitted(child, omitsHere, omitted);
   }
 }

@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import { BLOCKS, isElement } from '../html/nodes.ts';
+import { BLOCKS, elementsIn, isElement } from '../html/nodes.ts';
 import { isHeading, isPermalink, isUnread, seemsFurniture } from './furniture.ts';
 
 /** A block of a page, with measures of its text. They leave out the furniture inside it. */
@@ -14,7 +14,7 @@ export interface Region {
   worth: number;
   /** Its first `h1`, unless that is a link, as the name of a site is. */
   headline: Element | undefined;
-  /** Code blocks, defined terms and headings with a permalink, which a manual must not lose. */
+  /** Code blocks, defined terms and headings with code or a permalink, which a manual must not lose. */
   specimens: number;
 }
 
@@ -26,7 +26,8 @@ const SCRAP_COST = 0.5;
 const TERSE = new Set(['p', 'li', 'td', 'th', 'dt', 'dd', 'caption']);
 
 function isSpecimen(element: Element): boolean {
-  if (isHeading(element)) return element.children.some((node) => isElement(node) && isPermalink(node));
+  if (isHeading(element))
+    return elementsIn(element, (inner) => inner.name === 'code' || isPermalink(inner), 1).length > 0;
   return element.name === 'pre' || (element.name === 'dt' && 'id' in element.attribs);
 }
 

@@ -64,12 +64,22 @@ class Writer {
     const mark = MARK_OF.get(name);
     if (mark) this.#children(element, style.code || style[mark] ? style : { ...style, [mark]: true });
     else if (name === 'a') this.#link(element, style);
+    else if (name === 'sup' || name === 'sub') this.#shifted(element, style);
     else if (name === 'br') this.#paragraph.addBreak();
     else if (name === 'img') this.#image(element, style);
     else if (name === 'math') {
       const tex = elementsIn(element, (inner) => inner.name === 'annotation', 1)[0];
       this.#paragraph.addText(attribs.alttext ?? textOf(tex ?? element), { ...style, code: true });
     } else if (name !== 'button' || this.#oneLine) this.#children(element, style);
+  }
+
+  /** Markdown has no syntax for these, and without them 2 to the 53rd would read as 253. */
+  #shifted(element: Element, style: Style): void {
+    const { name, firstChild } = element;
+    const isMarked = firstChild?.type === 'text' && firstChild === element.lastChild && firstChild.data.trim() !== '';
+    if (isMarked) this.#paragraph.addMarkup(`<${name}>`, style);
+    this.#children(element, style);
+    if (isMarked) this.#paragraph.addMarkup(`</${name}>`, style);
   }
 
   #destination(written: string | undefined): string {
