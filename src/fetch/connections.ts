@@ -9,8 +9,9 @@ import type { ProxyServer } from './proxy.ts';
 import type { WireRequest } from './request.ts';
 import { tlsIdentity } from './tls.ts';
 
-/** A server that ends its HTTP/2 connections early can turn one request away several times while it serves others. */
-const MAX_RESENDS = 10;
+const MAX_RESENDS = 4;
+/** A server that ends its HTTP/2 connections early can turn one request away many times while it serves others. */
+const MAX_REQUEUES = 200;
 const MAX_REMEMBERED_ORIGINS = 1000;
 
 /** Puts a request on a connection, old or new, and on another where the fault was the connection's. */
@@ -26,7 +27,7 @@ export class Connections {
 
   /** Rejects as an `Exchange` does. */
   async send(hop: Hop, url: URL, request: WireRequest, proxy: ProxyServer | undefined): Promise<Reply> {
-    for (let resends = 0; ; resends++) {
+    for (let resends = 0, setbacks = 0; ; resends++) {
       hop.signal?.throwIfAborted();
       if (this.#isDestroyed) throw closed();
       const destination = this.#destination(hop, url, request.origin, proxy);
@@ -36,7 +37,8 @@ export class Connections {
       try {
         return await exchange.reply;
       } catch (error) {
-        if (!(error instanceof Fault) || !error.remedy || resends >= MAX_RESENDS) throw error;
+        if (!(error instanceof Fault) || !error.remedy) throw error;
+        if (error.remedy === 'requeue' ? resends >= MAX_REQUEUES : ++setbacks > MAX_RESENDS) throw error;
         if (error.remedy === 'http1') {
           if (hop.settings.http === '2') throw error;
           this.#http1Only.set(request.origin, true);

@@ -27,6 +27,9 @@ const MAX_COOKIES_PER_DOMAIN = 180;
 const MAX_COOKIE_LENGTH = 4096;
 const MAX_AGE_MS = 400 * 86_400_000;
 
+/** Stands in for a byte in which many UTF-8 characters end, and which tough-cookie would trim as white space. */
+const BYTE_A0 = '\ue0a0';
+
 /** Keeps cookies and sends them back, by the rules of RFC 6265. */
 export class CookieJar {
   #domains: Map<string, Map<string, Kept>> | undefined;
@@ -53,7 +56,7 @@ export class CookieJar {
     const source = new URL(url);
     const changes: CookieChange[] = [];
     for (const line of setCookies) {
-      const parsed = tough().Cookie.parse(line, { loose: true });
+      const parsed = tough().Cookie.parse(line.replaceAll('\xa0', BYTE_A0), { loose: true });
       const domain = parsed && domainOf(parsed, source.hostname);
       if (!domain) continue;
       const cookie = toKept(parsed, source, domain);
@@ -130,7 +133,7 @@ function toKept(cookie: Cookie, source: URL, domain: string): Kept {
   const nowMs = Date.now();
   const expiresAtMs = cookie.expiryTime(new Date(nowMs)) ?? Number.POSITIVE_INFINITY;
   return {
-    pair: cookie.cookieString(),
+    pair: cookie.cookieString().replaceAll(BYTE_A0, '\xa0'),
     path: cookie.path ?? tough().defaultPath(source.pathname),
     hostOnly: cookie.domain !== domain,
     secure: cookie.secure,

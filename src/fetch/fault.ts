@@ -2,8 +2,12 @@ import { type ErrorCode, messageOf } from '../errors.ts';
 
 interface FaultDetails {
   cause?: unknown;
-  /** The request came to nothing, for a reason that a new connection, or one with HTTP/1.1, does not have. */
-  remedy?: 'resend' | 'http1';
+  /**
+   * The request came to nothing, for a reason that a new connection, or one with HTTP/1.1, does not have. With
+   * `requeue`, the server was only busy with requests that came first.
+   */
+  remedy?: 'resend' | 'requeue' | 'http1';
+  sent?: boolean;
   /** The proxy itself is at fault, whatever the site. */
   proxyIsDown?: boolean;
 }
@@ -17,10 +21,11 @@ export class Fault extends Error {
   sent: boolean | undefined;
   status: number | undefined;
 
-  constructor(code: ErrorCode, what: string, { cause, remedy, proxyIsDown = false }: FaultDetails = {}) {
+  constructor(code: ErrorCode, what: string, { cause, remedy, sent, proxyIsDown = false }: FaultDetails = {}) {
     super(what, { cause });
     this.code = code;
     this.remedy = remedy;
+    this.sent = sent;
     this.proxyIsDown = proxyIsDown;
   }
 }
@@ -31,10 +36,15 @@ export function reasonOf(error: unknown): string {
   return reason ?? (syscall && code ? code : messageOf(error));
 }
 
+/** The end of a message, which names its cause if there is one. */
+export function because(cause: unknown): string {
+  return cause ? ` (${reasonOf(cause)})` : '';
+}
+
 /** The fault that a TLS alert is. With TLS 1.3, a server turns a client down only after the handshake. */
 export function tlsAlert(error: unknown): Fault | undefined {
   const { code = '', message = '' } = (error ?? {}) as NodeJS.ErrnoException;
   if (!code.startsWith('ERR_SSL_') || !/alert/i.test(code)) return undefined;
   const mend = /certificate|unknown ca/i.test(message) ? '. Give a client certificate that it accepts with --cert' : '';
-  return new Fault('TLS', `the server refused the TLS connection (${reasonOf(error)})${mend}`, { cause: error });
+  return new Fault('TLS', `the server refused the TLS connection${because(error)}${mend}`, { cause: error });
 }

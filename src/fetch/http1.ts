@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { ChunkedReader } from './chunked.ts';
 import type { Exchange, Wire } from './exchange.ts';
-import { Fault, reasonOf, tlsAlert } from './fault.ts';
+import { because, Fault, tlsAlert } from './fault.ts';
 import type { Connection, Pool } from './pool.ts';
 import { type ProxyServer, proxyFault } from './proxy.ts';
 import type { WireRequest } from './request.ts';
@@ -162,7 +162,7 @@ export class Http1Connection implements Connection, Wire {
   }
 
   #closeFault(cause: Error | undefined): Fault {
-    const reason = cause ? ` (${reasonOf(cause)})` : '';
+    const reason = because(cause);
     if (this.#isInBody)
       return new Fault('TRUNCATED', `the connection closed in the middle of the body${reason}`, { cause });
     if (this.#headBytes > 0) return this.#heads.cutShort();

@@ -52,7 +52,8 @@ export class ProxyServer {
 export function proxyFault({ label, credentials }: ProxyServer, status: number): Fault {
   const refusal = credentials ? 'refused the name and password' : 'wants a name and password in its URL';
   const what = status === 407 ? refusal : 'could not or would not reach the site';
-  const fault = new Fault('PROXY', `the proxy ${label} ${what} (status ${status})`, { proxyIsDown: status === 407 });
-  fault.sent = false;
-  return fault;
+  return new Fault('PROXY', `the proxy ${label} ${what} (status ${status})`, {
+    sent: false,
+    proxyIsDown: status === 407,
+  });
 }

@@ -77,7 +77,7 @@ it('loses no request to GOAWAY, not even a POST, and repeats none', async () => 
 });
 
 it("keeps to the server's limit of streams", async () => {
-  const site = await streamServer((stream) => setTimeout(reply, 5, stream), { settings: { maxConcurrentStreams: 2 } });
+  const site = await streamServer((stream) => setTimeout(reply, 5, stream), { settings: { maxConcurrentStreams: 1 } });
   const pages = await Promise.all(upTo(60).map(() => site.fetch(site.url)));
   expect(pages.filter((page) => page.text === 'done')).toHaveLength(60);
 });
