@@ -288,8 +288,13 @@ describe.skipIf(lacks('redis-server'))('a Cluster', () => {
     const holders = await Promise.all(names.map(coreOf));
     const withCore = holders.indexOf(victim);
     const [finished, running] = upTo(9).filter((index) => holders[index] !== victim);
+    // The older core has a batch that is not settled, as a busy one would.
+    const early = await joinAs(stores[withCore]);
+    await early.claimAll();
+    await early.call({ outcomes: [done(job('0'), { found: jobs('1') })] });
     await victim.call('save');
 
+    await early.leave();
     await work(stores[withCore], 1000);
     await work(stores[finished], 1000);
     let rounds = 0;

@@ -43,12 +43,13 @@ export class Crawl {
   }
 
   /** Whether no part of the crawl is missing, or older than the rest. */
-  async isWhole({ whole, sizes, batches, unsettled }: Standing): Promise<boolean> {
+  async isWhole({ whole, counts, sizes, batches, unsettled }: Standing): Promise<boolean> {
     if (!whole) return false;
     const { behind, ahead } = await this.shards.compare(sizes);
     if (behind) return false;
     // Marks that the core has not counted belong to a batch under way, or else to one that the core has lost.
-    return !ahead || unsettled || (await this.standing()).batches !== batches;
+    const candidates = unsettled ? Number(counts.held ?? 0) + Number(counts.active ?? 0) : 0;
+    return ahead <= candidates || (await this.standing()).batches !== batches;
   }
 
   async assertWhole(): Promise<void> {

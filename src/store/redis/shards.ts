@@ -108,15 +108,15 @@ export class Shards {
     throw lostState(this.#link.place);
   }
 
-  /** Whether the shards lack something that the core has `counted`, and whether they have marks beyond it. */
-  async compare(counted: Sizes): Promise<{ behind: boolean; ahead: boolean }> {
+  /** Whether the shards lack something that the core has `counted`, and how many marks they have beyond it. */
+  async compare(counted: Sizes): Promise<{ behind: boolean; ahead: number }> {
     const parts = shardParts(this.count);
     const sizes = await this.#together((client) => parts.map((part) => client.hlen(this.#key(part))));
     const surplus = parts.map((part, index) => ({ part, amount: (sizes[index] ?? 0) - (counted[part] ?? 0) }));
     return {
       behind: surplus.some(({ amount }) => amount < 0),
       // A worker that dies before its commit leaves chunks over, but never marks.
-      ahead: surplus.some(({ part, amount }) => amount > 0 && part.endsWith('seen')),
+      ahead: surplus.reduce((sum, { part, amount }) => sum + (part.endsWith('seen') ? amount : 0), 0),
     };
   }
 
