@@ -1,7 +1,16 @@
+import { checkSelector } from '../page/select.ts';
 import * as kinds from './crawl-kinds.ts';
-import { boolean, choice, duration, integer, list, pairs, positive, text } from './kinds.ts';
+import { boolean, choice, duration, integer, type Kind, list, pairs, positive, text } from './kinds.ts';
 import { group, type InputOf, type SettingsOf } from './option.ts';
 import { requestOptions } from './request-options.ts';
+
+const selector: Kind<string, string> = {
+  parse(input, source) {
+    const css = text.parse(input, source);
+    checkSelector(css);
+    return css;
+  },
+};
 
 /** Which crawl a command works on. */
 export const stateOptions = group('State', {
@@ -132,10 +141,15 @@ export const crawlOptions = {
       shapesResult: true,
     },
     waitFor: {
-      kind: text,
+      kind: selector,
       flag: '--wait-for <selector>',
       help: 'with --render, read a page only once this has a match',
       shapesResult: true,
+    },
+    browser: {
+      kind: text,
+      flag: '--browser <file>',
+      help: 'the Chromium or Chrome for --render, in place of CHROME_PATH or the one that is found',
     },
   }),
   ...outputOptions,

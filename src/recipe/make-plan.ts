@@ -31,6 +31,13 @@ function readSettings({ values, source, place }: GivenRecipe, spot: Spot, option
   return settings;
 }
 
+/** A route's own requests are not known yet, and meet a missing browser when the first of them is fetched. */
+async function checkRendering({ render, waitFor, browser }: CrawlSettings, start: PlannedRequest[]): Promise<void> {
+  if (render !== 'never' || start.some(({ options }) => (options?.render ?? 'never') !== 'never')) {
+    (await import('../render/installation.ts')).findInstallation(browser);
+  } else if (waitFor) throw new CrawlError('INVALID_OPTIONS', '--wait-for needs --render always or --render auto.');
+}
+
 /** Checks what a crawl was asked to do, before anything is fetched. `options` override the recipe's. */
 export async function makePlan(targets: Target[], options: Layer): Promise<Plan> {
   const { recipe, requests } = await sortTargets(targets);
@@ -40,7 +47,7 @@ export async function makePlan(targets: Target[], options: Layer): Promise<Plan>
 
   const { routes } = routing;
   const [route = ''] = Object.keys(routes);
-  const around: Surroundings = { routes, route, source: recipe.source };
+  const around: Surroundings = { routes, route, source: recipe.source, render: settings.render };
   const sending = { method: settings.method, body: settings.body, form: settings.form };
   // A list's URLs are read only later, and a GET with a body would fail each of them.
   if (settings.urls) toAsk(new URL('https://example.com/'), sending);
@@ -59,6 +66,7 @@ export async function makePlan(targets: Target[], options: Layer): Promise<Plan>
   if (start.length === 0 && !settings.urls) {
     throw root.mistake("There is no start URL. Give one as an argument, with --urls, or as a recipe's 'start'.");
   }
+  await checkRendering(settings, start);
 
   return {
     ...routing,

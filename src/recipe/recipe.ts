@@ -13,7 +13,7 @@ export type RecordOf<Item extends object> = Item extends unknown
   : never;
 
 /** How one request differs from the crawl's options. */
-export type RequestOverrides = Omit<RequestOptions, 'maxTime'> & Pick<CrawlOptions, 'render'>;
+export type RequestOverrides = Omit<RequestOptions, 'maxTime'> & Pick<CrawlOptions, 'render' | 'waitFor'>;
 
 /** What `follow` gives to each request that it makes. */
 export interface FollowOptions<Name extends string = string> {

@@ -1,6 +1,6 @@
 import { messageOf } from '../errors.ts';
 import { toAsk } from '../fetch/ask.ts';
-import { crawlOptions } from '../options/crawl-options.ts';
+import { type CrawlSettings, crawlOptions } from '../options/crawl-options.ts';
 import { expected, type Kind, type Source, text } from '../options/kinds.ts';
 import { suggest } from '../options/nearest.ts';
 import { override, parseLayer } from '../options/parse.ts';
@@ -14,7 +14,11 @@ const MAX_PRIORITY = 1_000_000;
 const FOLLOW_KEYS = ['route', 'data', 'priority', 'headers', 'options'];
 export const REQUEST_KEYS = ['url', 'method', 'body', 'form', 'key', ...FOLLOW_KEYS];
 
-const { maxTime: _, ...overridable } = { ...requestOptions, render: crawlOptions.render };
+const { maxTime: _, ...overridable } = {
+  ...requestOptions,
+  render: crawlOptions.render,
+  waitFor: crawlOptions.waitFor,
+};
 
 /** What goes into the `Ask`, whether a request gives it as a key of its own or among its `options`. */
 export type Sending = Partial<Pick<RequestSettings, 'method' | 'body' | 'form' | 'headers'>>;
@@ -26,6 +30,8 @@ export interface Surroundings {
   /** For a request that names none. */
   route: string;
   source: Source;
+  /** The crawl's, where it is known. */
+  render?: CrawlSettings['render'];
 }
 
 export function routeName(routes: object): Kind<string, string> {
@@ -91,6 +97,9 @@ function read(given: Record<string, unknown>, around: Surroundings): { routing: 
   if (given.priority !== undefined) routing.priority = priority.parse(given.priority as number, around.source);
   if (data !== undefined) routing.data = copyData(data);
   if (options !== undefined) ({ sending, stored: routing.options } = splitOptions(options, around.source));
+  if (routing.options?.waitFor && (routing.options.render ?? around.render) === 'never') {
+    throw new Error("waitFor needs a browser. Add render: 'always' or 'auto' to the options");
+  }
   if ((method ?? body ?? form ?? headers) !== undefined) {
     const values = { method, body, form, headers };
     sending = override(sending, parseLayer(overridable, { values, source: around.source }));

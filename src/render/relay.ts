@@ -1,0 +1,115 @@
+import type { CrawlHop, CrawlReply, CrawlTransport } from '../engine/crawl-hop.ts';
+import { hostOf } from '../engine/task.ts';
+import { CrawlError } from '../errors.ts';
+import { askedUrl, isHttp } from '../fetch/ask.ts';
+import { Limiter } from '../fetch/limiter.ts';
+import type { AssetCache } from './asset-cache.ts';
+import type { Answer, TabRequest } from './tab.ts';
+import type { Pending } from './traffic.ts';
+
+const MAX_REQUESTS = 1000;
+const MAX_ELSEWHERE_AT_ONCE = 8;
+
+/** The rest are images, media, fonts, beacons, prefetches, manifests, reports and event streams. */
+const WANTED_TYPES = new Set(['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch', 'Preflight', 'Other']);
+/** The transport writes these, as for any hop. */
+const CRAWLS_HEADERS = /^(?:cookie|referer|user-agent|accept-encoding|host|connection|sec-ch-.*)$/;
+
+export interface RelayTools {
+  send: CrawlTransport;
+  assets: AssetCache;
+  /** Aborts when the page is over. */
+  signal: AbortSignal;
+  /** The page had to wait this long for its host's pace. */
+  onPaced(waitedMs: number): void;
+}
+
+function isWanted({ type, url, headers }: TabRequest): boolean {
+  const isSpeculative = 'sec-purpose' in headers || 'purpose' in headers;
+  // A worker's script is of the type `Other`, and so is the tab's icon.
+  const isMedia = /^(?:image\/|text\/event-stream)/.test(headers.accept ?? '');
+  return WANTED_TYPES.has(type) && !isSpeculative && !isMedia && isHttp(new URL(url));
+}
+
+/** Sends a page's requests as hops of the crawl. */
+export class Relay {
+  /** The last request to the page's own host that went wrong in a way that may pass. */
+  setback: CrawlReply | CrawlError | undefined;
+  readonly #page: CrawlHop;
+  readonly #tools: RelayTools;
+  /** The page holds one of its host's slots. */
+  readonly #atHome = new Limiter({ concurrency: 1, hostConcurrency: 1, delay: 0 });
+  readonly #elsewhere: Limiter;
+  #requests = 0;
+
+  constructor(page: CrawlHop, tools: RelayTools) {
+    this.#page = page;
+    this.#tools = tools;
+    const { hostConcurrency } = page.settings;
+    this.#elsewhere = new Limiter({ concurrency: MAX_ELSEWHERE_AT_ONCE, hostConcurrency, delay: 0 });
+  }
+
+  /** Gives no answer to a request that is refused or fails. Rejects for a fault that is not the request's. */
+  async answer(request: TabRequest, pending: Pending): Promise<Answer | undefined> {
+    const [page, { assets, signal, send, onPaced }] = [this.#page, this.#tools];
+    if (!isWanted(request)) return undefined;
+    const cached = assets.get(request, page);
+    if (cached || ++this.#requests > MAX_REQUESTS) return cached;
+    const host = hostOf(request.url);
+    const isAtHome = host === hostOf(page.url);
+    const slot = await (isAtHome ? this.#atHome : this.#elsewhere).take(host, signal);
+    try {
+      // Another page may have fetched it meanwhile.
+      const shared = assets.get(request, page);
+      if (shared) return shared;
+      const hop = await this.#toHop(request, isAtHome);
+      const askedAtMs = performance.now();
+      await hop.beforeResend?.();
+      signal.throwIfAborted();
+      pending.sentAtMs = performance.now();
+      if (!pending.isPoll) onPaced(pending.sentAtMs - askedAtMs);
+      const reply = await send(hop);
+      if (isAtHome && (reply.status === 429 || reply.status >= 500)) this.setback = reply;
+      assets.offer(request, page, reply);
+      return reply;
+    } catch (error) {
+      if (!(error instanceof CrawlError) || error.code === 'STATE' || error.code === 'INVALID_OPTIONS') throw error;
+      if (isAtHome && error.code !== 'PRIVATE_ADDRESS') this.setback = error;
+      return undefined;
+    } finally {
+      slot.release();
+    }
+  }
+
+  async #toHop({ url, method, body, headers }: TabRequest, isAtHome: boolean): Promise<CrawlHop> {
+    const page = this.#page;
+    const target = new URL(url);
+    const isSameOrigin = target.origin === new URL(page.url).origin;
+    const standing = isSameOrigin ? page : await page.standingOf(target);
+    // A stranger's page must not act with the user's credentials, or reach their private sites.
+    const trusted = standing.trusted && page.trusted;
+    const isOverridden = (name: string): boolean =>
+      trusted && name === 'accept-language' && name in page.settings.headers;
+    const own = Object.entries(headers).filter(([name]) => !CRAWLS_HEADERS.test(name) && !isOverridden(name));
+    const inherited = Object.entries((isSameOrigin && page.headers) || {}).filter(
+      ([name]) => !name.startsWith('content-'),
+    );
+    return {
+      url: askedUrl(target),
+      method,
+      body,
+      headers: Object.fromEntries([...inherited, ...own]),
+      // `--referer` stands for the page that links, and these requests come from the page itself.
+      settings: page.settings.referer === undefined ? page.settings : { ...page.settings, referer: undefined },
+      referrer: headers.referer,
+      named: standing.named && page.named,
+      trusted,
+      cookies: page.cookies,
+      beforeResend: isAtHome ? page.beforeResend : undefined,
+      signal: this.#tools.signal,
+      purpose: 'page',
+      attempt: 1,
+      standingOf: page.standingOf,
+    };
+  }
+}
