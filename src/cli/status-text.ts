@@ -22,14 +22,14 @@ function table(headings: string[], rows: Cell[][]): string[] {
 function totalsLines(status: Status, stateFlag: string): string[] {
   const { done, bytes, queued, active, records, failed, skipped } = status;
   const rows: [label: string, count: number, detail?: string | false][] = [
-    ['Done', done, formatBytes(bytes)],
+    ['Done', done, `(${formatBytes(bytes)})`],
     ['Active', active],
     ['Queued', queued],
-    ['Failed', failed, failed > 0 && `${breakdown(status.failuresByCode)}; see antcrawl failures${stateFlag}`],
+    ['Failed', failed, failed > 0 && `(${breakdown(status.failuresByCode)}); see antcrawl failures${stateFlag}`],
     [
       'Skipped',
       skipped,
-      skipped > 0 && `${breakdown(status.skipsByReason)}; see antcrawl failures --skipped${stateFlag}`,
+      skipped > 0 && `(${breakdown(status.skipsByReason)}); see antcrawl failures --skipped${stateFlag}`,
     ],
     ['Records', records],
   ];
@@ -41,7 +41,7 @@ function hostLines({ hosts }: Status): string[] {
   const waiting = hosts.filter(({ reason }) => reason);
   const rows = waiting.slice(0, MOST_HOSTS).map((host) => [host.host, host.queued, waitText(host)]);
   const more = waiting.length > MOST_HOSTS ? ['  and more; see --json'] : [];
-  return [...table(['Host', 'Queued', 'Waits for'], rows), ...more];
+  return [...table(['Host', 'Queued', 'Held back by'], rows), ...more];
 }
 
 /** A crawl's status for people. `isNamed` says that the other commands need `--state` too. */

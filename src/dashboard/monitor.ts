@@ -15,6 +15,8 @@ export interface Sight {
 }
 
 const LOOK_MS = 1000;
+/** A crawl's own dashboard has its first look before any worker has joined. */
+const SECOND_LOOK_MS = 250;
 /** A look at Redis waits for as long as Redis is away. */
 const STALE_MS = 3000;
 const MOST_FAILURES = 20;
@@ -33,7 +35,7 @@ function watch(store: Store): () => Promise<Sight> {
 /** Looks at a crawl once a second, so that the crawl bears the same small cost for any number of viewers. */
 export class Monitor {
   readonly #reopen: (() => Promise<Store>) | undefined;
-  readonly #timer: NodeJS.Timeout;
+  #timer: NodeJS.Timeout | undefined;
   #look: () => Promise<Sight>;
   #sight: Sight;
   #fault: string | undefined;
@@ -49,7 +51,7 @@ export class Monitor {
     this.#look = look;
     this.#sight = first;
     this.#reopen = reopen;
-    this.#timer = setInterval(() => void this.#refresh(), LOOK_MS);
+    this.#refreshIn(SECOND_LOOK_MS);
   }
 
   get sight(): Sight {
@@ -63,7 +65,14 @@ export class Monitor {
   }
 
   stop(): void {
-    clearInterval(this.#timer);
+    clearTimeout(this.#timer);
+  }
+
+  #refreshIn(waitMs: number): void {
+    this.#timer = setTimeout(() => {
+      this.#refreshIn(LOOK_MS);
+      void this.#refresh();
+    }, waitMs);
   }
 
   async #refresh(): Promise<void> {

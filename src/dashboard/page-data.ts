@@ -1,9 +1,15 @@
 import { headline, waitText, workerNote } from '../cli/status-words.ts';
 import { formatBytes } from '../cli/terminal.ts';
+import type { Failure } from '../engine/reports.ts';
 import { shorten } from './latest-records.ts';
 import type { Monitor } from './monitor.ts';
 
 const MOST_HOSTS = 12;
+
+/** The page shows a message under its URL, so it need not begin with that. */
+function messageUnderUrl({ url, message }: Failure): string {
+  return shorten(message.startsWith(`${url} `) ? `It${message.slice(url.length)}` : message);
+}
 
 /** What the page shows, as JSON. Its sentences are made here, so that they are those of `status`. */
 export function pageData({ sight, problem }: Monitor): string {
@@ -16,7 +22,7 @@ export function pageData({ sight, problem }: Monitor): string {
     hosts: status.hosts.slice(0, MOST_HOSTS).map((host) => ({ ...host, note: waitText(host) })),
     moreHosts: status.hosts.length > MOST_HOSTS,
     workers: status.workers.map((worker) => ({ ...worker, note: workerNote(worker) })),
-    latestFailures: failures.map((failure) => ({ ...failure, message: shorten(failure.message) })),
+    latestFailures: failures.map((failure) => ({ ...failure, message: messageUnderUrl(failure) })),
     latestRecords: records,
     history,
   });

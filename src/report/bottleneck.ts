@@ -32,7 +32,9 @@ export function findBottleneck(counts: Counts, workers: WorkerStatus[], hosts: H
   if (silent && running === 0 && counts.active) return { cause: 'silent-worker', worker: silent };
   const unhindered = hosts.filter(({ reason, queued }) => queued > 0 && (!reason || reason === 'host-limit'));
   const isFull = running >= FULL_SHARE * limit || sumOf(unhindered, 'slots') >= limit;
-  if (isFull && unhindered.length > 0) return { cause: 'concurrency', limit };
+  const slowest = slowestHosts(hosts);
+  const hasMore = slowest ? unhindered.length > 0 : (counts.queued ?? 0) + (counts.active ?? 0) > limit;
+  if (isFull && hasMore) return { cause: 'concurrency', limit };
   if (hosts.length === 0 && counts.queued && !counts.active) return { cause: 'retries' };
-  return slowestHosts(hosts);
+  return slowest;
 }

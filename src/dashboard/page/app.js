@@ -24,9 +24,9 @@ function showTotals(data) {
   const percent = (part) => `${formatCount((100 * part) / Math.max(1, done + failed))}%`;
   const counts = [
     ['done', 'Done', size],
-    ['active', 'Active', 'claimed by workers'],
-    ['queued', 'Queued', 'found so far'],
-    ['failed', 'Failed', `${percent(failed)} of those tried`],
+    ['active', 'Active', 'with workers'],
+    ['queued', 'Queued', 'waiting'],
+    ['failed', 'Failed', `${percent(failed)} of tried`],
     ['skipped', 'Skipped', breakdown(data.skipsByReason).join(', ') || 'none'],
     ['records', 'Records', 'in the state'],
   ];
@@ -52,7 +52,7 @@ function showWork({ hosts, moreHosts, workers, routes }) {
     slots,
     span(`reason ${reason}`, note),
   ]);
-  const hostColumns = [['Host', 'wide'], ...numbers('Queued', 'Slots'), ['Waits for', 'note']];
+  const hostColumns = [['Host', 'wide'], ...numbers('Queued', 'Slots'), ['Held back by', 'note']];
   fill('hosts', table(hostColumns, hostRows, 'No host has a request that is due.'));
   fill('hosts-note', moreHosts ? 'longest waits and queues' : '');
 

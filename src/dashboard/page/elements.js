@@ -33,11 +33,12 @@ export function table(columns, rows, empty) {
   return element('table', {}, element('thead', {}, row('th', headings)), body);
 }
 
-/** Replaces what an element holds, unless that is the same, or someone has selected text in it. */
+/** Replaces what an element holds, unless that is the same, or someone has selected text or is about to follow a link. */
 export function fill(id, ...children) {
   const parent = byId(id);
   const selection = getSelection();
   if (!selection.isCollapsed && parent.contains(selection.anchorNode)) return;
+  if (parent.querySelector('a:hover, a:focus-visible')) return;
   const next = parent.cloneNode();
   next.append(...children);
   if (!next.isEqualNode(parent)) parent.replaceChildren(...next.childNodes);
