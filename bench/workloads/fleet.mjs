@@ -39,7 +39,7 @@ export const fleet = {
   async setUp(bench) {
     const redis = await serveRedis(bench);
     async function contender(name, workers, state) {
-      const server = await serveGraph(bench, workers * bench.scaled(4000), LATENCY_MS);
+      const server = await serveGraph(bench, workers * bench.scaled(6000), LATENCY_MS);
       return {
         ...worker(name, server, state),
         prepare: redis.flush,
