@@ -71,7 +71,7 @@ export class Client {
   #route(hop: Hop, url: URL, request: WireRequest): Promise<Reply> {
     const proxies = this.#proxiesFor(hop, url);
     if (!proxies) return this.#connections.send(hop, url, request, undefined);
-    return proxies.send(request.isRepeatable, async (proxy, isResend) => {
+    return proxies.send(request, async (proxy, isResend) => {
       if (isResend) await hop.beforeResend?.();
       return this.#connections.send(hop, url, request, proxy);
     });

@@ -1,5 +1,6 @@
 import type { Cookie } from 'tough-cookie';
 import { lazy } from '../load.ts';
+import { BoundedMap } from './bounded-map.ts';
 
 const tough = lazy<typeof import('tough-cookie')>('tough-cookie');
 
@@ -27,6 +28,9 @@ const MAX_COOKIES_PER_DOMAIN = 180;
 const MAX_COOKIE_LENGTH = 4096;
 const MAX_AGE_MS = 400 * 86_400_000;
 
+const MAX_COOKIES_PER_RESPONSE = 2 * MAX_COOKIES_PER_DOMAIN;
+const MAX_DOMAINS = 10_000;
+
 /** Stands in for a byte in which many UTF-8 characters end, and which tough-cookie would trim as white space. */
 const BYTE_A0 = '\ue0a0';
 
@@ -38,7 +42,7 @@ export class CookieJar {
   header(url: string): string | undefined {
     if (!this.#domains) return undefined;
     const { hostname, pathname, protocol } = new URL(url);
-    const isSecure = protocol === 'https:' || isLoopbackName(hostname);
+    const isSecure = protocol === 'https:';
     const nowMs = Date.now();
     const matches: Kept[] = [];
     for (let domain = hostname; domain; domain = domain.slice(domain.indexOf('.') + 1 || domain.length)) {
@@ -55,7 +59,7 @@ export class CookieJar {
   accept(url: string, setCookies: string[]): CookieChange[] {
     const source = new URL(url);
     const changes: CookieChange[] = [];
-    for (const line of setCookies) {
+    for (const line of setCookies.slice(-MAX_COOKIES_PER_RESPONSE)) {
       const parsed = tough().Cookie.parse(line.replaceAll('\xa0', BYTE_A0), { loose: true });
       const domain = parsed && domainOf(parsed, source.hostname);
       if (!domain) continue;
@@ -84,7 +88,7 @@ export class CookieJar {
   }
 
   #put(domain: string, id: string, cookie: Kept | undefined): void {
-    this.#domains ??= new Map();
+    this.#domains ??= new BoundedMap(MAX_DOMAINS);
     const cookies = this.#domains.get(domain) ?? new Map<string, Kept>();
     // Deleting first moves a cookie that is set again to the end, where eviction comes last.
     cookies.delete(id);
@@ -116,9 +120,9 @@ function isExpired({ expiresAtMs }: Kept, nowMs: number): boolean {
   return expiresAtMs !== undefined && expiresAtMs <= nowMs;
 }
 
-/** A browser sends Secure cookies to these without TLS. */
-function isLoopbackName(hostname: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+/** A development server has no TLS, and a browser returns its Secure cookies all the same. */
+function isLocalHttp({ protocol, hostname }: URL): boolean {
+  return protocol === 'http:' && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
 /** The domain that `host` may set this cookie for: its own, or one above it that is not a public suffix. */
@@ -136,7 +140,7 @@ function toKept(cookie: Cookie, source: URL, domain: string): Kept {
     pair: cookie.cookieString().replaceAll(BYTE_A0, '\xa0'),
     path: cookie.path ?? tough().defaultPath(source.pathname),
     hostOnly: cookie.domain !== domain,
-    secure: cookie.secure,
+    secure: cookie.secure && !isLocalHttp(source),
     createdAtMs: nowMs,
     expiresAtMs: expiresAtMs === Number.POSITIVE_INFINITY ? undefined : Math.min(expiresAtMs, nowMs + MAX_AGE_MS),
   };

@@ -54,7 +54,6 @@ export class Http2Stream implements Wire {
     stream
       .on('continue', () => this.#upload?.proceed())
       .on('response', (fields, _flags, raw?: string[]) => this.#onHead(Number(fields[':status']), raw ?? []))
-      .on('data', (chunk: Buffer) => this.#onData(chunk))
       .on('error', (error) => {
         this.#error = error;
       })
@@ -86,6 +85,8 @@ export class Http2Stream implements Wire {
     this.#upload?.answered(status);
     this.#exchange.heard();
     this.#exchange.head({ status, statusText: '', httpVersion: '2.0', headers }, this.#leftBytes);
+    // Node announces the head a tick late, so a listener added any earlier could get the body first.
+    this.#stream.on('data', (chunk: Buffer) => this.#onData(chunk));
   }
 
   #onData(chunk: Buffer): void {

@@ -1,10 +1,14 @@
 import { Fault } from './fault.ts';
 import type { Reply } from './hop.ts';
 import { ProxyServer } from './proxy.ts';
+import type { WireRequest } from './request.ts';
 
 /** A failure that may be the site's is believed once this many proxies agree: few if they are known to work. */
 const MAX_WITNESSES = 8;
 const MAX_PROVEN_WITNESSES = 2;
+const GATEWAY_STATUSES = [502, 504];
+/** What proxies answer to a wrong password, a client that they do not serve, or a broken route. */
+const REFUSAL_STATUSES = [401, 403, 500, 503];
 
 /** Proxies that take turns. One that fails rests, and the request goes to the next. */
 export class ProxyPool {
@@ -16,7 +20,7 @@ export class ProxyPool {
   }
 
   /** Calls `send` with one proxy after another, until there is a result that no proxy is to blame for. */
-  async send(isRepeatable: boolean, send: (proxy: ProxyServer, isResend: boolean) => Promise<Reply>): Promise<Reply> {
+  async send(request: WireRequest, send: (proxy: ProxyServer, isResend: boolean) => Promise<Reply>): Promise<Reply> {
     const tried = new Set<ProxyServer>();
     const suspects: ProxyServer[] = [];
     for (;;) {
@@ -25,14 +29,15 @@ export class ProxyPool {
       const result = await send(proxy, tried.size > 1).catch((error) =>
         error instanceof Fault ? error : Promise.reject(error),
       );
+      const isImplicated = implicates(proxy, result, request);
       const isFault = result instanceof Fault;
       if (isFault && result.proxyIsDown) proxy.failed();
-      else if (implicatesProxy(result)) suspects.push(proxy);
+      else if (isImplicated) suspects.push(proxy);
       else if (result.status !== undefined) {
         proxy.worked();
         for (const suspect of suspects) suspect.failed();
       }
-      const mayResend = implicatesProxy(result) && (isRepeatable || (isFault && !result.sent));
+      const mayResend = isImplicated && (request.isRepeatable || (isFault && !result.sent));
       const isConfirmed =
         suspects.length >= MAX_WITNESSES || suspects.filter(({ isProven }) => isProven).length >= MAX_PROVEN_WITNESSES;
       if (mayResend && !isConfirmed && tried.size < this.#proxies.length) continue;
@@ -56,7 +61,11 @@ export class ProxyPool {
 }
 
 /** Whether the proxy, and not the site, may be the cause. */
-function implicatesProxy(result: Reply | Fault): boolean {
-  if (!(result instanceof Fault)) return result.status === 502 || result.status === 504;
-  return result.status === undefined && /PROXY|CONNECTION|TIMEOUT|PROTOCOL|TRUNCATED|TLS/.test(result.code);
+function implicates(proxy: ProxyServer, result: Reply | Fault, { origin }: WireRequest): boolean {
+  if (result instanceof Fault) {
+    return result.status === undefined && /PROXY|CONNECTION|TIMEOUT|PROTOCOL|TRUNCATED|TLS/.test(result.code);
+  }
+  // Outside a tunnel, a proxy's own answers look like the site's.
+  if (proxy.scheme === 'socks' || origin.startsWith('https:') || result.headers['retry-after']) return false;
+  return GATEWAY_STATUSES.includes(result.status) || (!proxy.isProven && REFUSAL_STATUSES.includes(result.status));
 }

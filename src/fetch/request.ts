@@ -1,5 +1,5 @@
 import type { UserCookie } from '../options/request-kinds.ts';
-import { isIdempotent } from './ask.ts';
+import { isIdempotent, parseUrl } from './ask.ts';
 import { basicAuth } from './basic-auth.ts';
 import { pathMatches } from './cookie-jar.ts';
 import { ACCEPT_ENCODING } from './decompress.ts';
@@ -72,8 +72,8 @@ function refererFor(origin: string, referrer: string | undefined): string {
   if (!referrer) return '';
   const isSameOrigin = referrer.startsWith(origin) && referrer[origin.length] === '/';
   if (isSameOrigin && referrer.length <= MAX_REFERER_LENGTH) return referrer;
-  if (!URL.canParse(referrer) || (referrer.startsWith('https:') && origin.startsWith('http:'))) return '';
-  return `${new URL(referrer).origin}/`;
+  const from = parseUrl(referrer);
+  return !from || (from.protocol === 'https:' && origin.startsWith('http:')) ? '' : `${from.origin}/`;
 }
 
 /** The user's cookies, less those that the site has set anew, and then the jar's. */
@@ -81,7 +81,9 @@ function cookieHeader(hop: Hop, url: URL, given = ''): string {
   const fromJar = hop.cookies.header(hop.url) ?? '';
   const cookies = hop.trusted ? hop.settings.cookie : [];
   if (given === '' && cookies.length === 0) return fromJar;
-  const own = cookies.filter((cookie) => goesTo(url, cookie)).map(({ name, value }) => asBytes(`${name}=${value}`));
+  const own = cookies
+    .filter((cookie) => goesTo(url, cookie))
+    .map(({ name, value }) => asBytes(name ? `${name}=${value}` : value));
   const nameOf = (pair: string) => pair.split('=', 1)[0];
   const renewed = new Set(fromJar.split('; ').map(nameOf));
   const kept = [...given.split(/; */), ...own].filter((pair) => !renewed.has(nameOf(pair)));

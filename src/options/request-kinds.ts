@@ -82,17 +82,21 @@ export interface UserCookie {
   expiresAtMs?: number;
 }
 
+const COOKIE_LINE = /^(\S+)\s+(true|false)\s+([^\t]+)\t(true|false)\t(-?\d+(?:\.\d+)?|)\t([^\t]*)(?:\t(.*))?$/i;
+/** Copying from a terminal turns the tabs into spaces. */
+const PASTED_COOKIE_LINE = /^(\S+) +(true|false) +(\S+) +(true|false) +(-?\d+(?:\.\d+)?) +(\S+) *(.*)$/i;
+
 function readCookieFile(path: string): UserCookie[] {
   return readTextFile(path)
     .split(/\r\n?|\n/)
     .flatMap((raw, index) => {
       const line = raw.trim().replace(/^#HttpOnly_/i, '');
       if (line === '' || line.startsWith('#')) return [];
-      const fields = /^(\S+)\s+(true|false)\s+(\S+)\s+(true|false)\s+(-?[\d.]*)\s+(\S+)\s*(.*)$/i.exec(line);
+      const fields = (line.includes('\t') ? COOKIE_LINE : PASTED_COOKIE_LINE).exec(line);
       if (!fields) throw new Error(`line ${index + 1} of ${path} does not have the seven fields of a cookies.txt`);
       const [, domain = '', subdomains = '', cookiePath, secure = '', expires, name = '', value = ''] = fields;
       return {
-        name,
+        name: headerValue.parse(name, 'file'),
         value: headerValue.parse(value, 'file'),
         domain: domain.replace(/^\./, '').toLowerCase(),
         subdomains: /true/i.test(subdomains),

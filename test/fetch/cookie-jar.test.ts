@@ -35,6 +35,13 @@ it('sends longer paths first, and a cookie once however it was set', () => {
   expect(jar.header('http://127.0.0.1/x')).toBe('b=2; a=3');
 });
 
+it('returns Secure cookies over http only to a local server that set them over http', () => {
+  const jar = new CookieJar();
+  jar.accept('http://localhost/', ['a=1; Secure']);
+  jar.accept('https://localhost/', ['b=2; Secure']);
+  expect(jar.header('http://localhost/')).toBe('a=1');
+});
+
 it('reports only changes, from which another jar has the same cookies with the same expiry', () => {
   vi.useFakeTimers();
   const url = 'https://site.test/';

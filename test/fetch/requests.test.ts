@@ -32,6 +32,11 @@ describe('a URL', () => {
     },
   );
 
+  it('with letters beyond ASCII is accepted however often it is read', () => {
+    const hosts = new Set(Array.from({ length: 30_000 }, () => startUrl('https://münchen.test/').host));
+    expect([...hosts]).toEqual(['xn--mnchen-3ya.test']);
+  });
+
   it('belongs to one site with or without www and TLS', () => {
     const sites = ['http://www.a.test/', 'https://a.test:443/', 'http://a.test:81/'].map((url) => siteOf(new URL(url)));
     expect(sites).toEqual(['a.test', 'a.test', 'a.test:81']);
@@ -161,6 +166,19 @@ describe("the user's cookies", () => {
       '/in': ({ headers }) => headers.cookie,
     });
     expect((await get(site.url, { cookie: 'id=old; b=2', headers: { cookie: 'a=1' } })).text).toBe('a=1; b=2; id=new');
+  });
+
+  it('from a cookies.txt may lack a name or tabs, but not a field', () => {
+    const cookie = join(scratch(), 'cookies.txt');
+    const read = (text: string) => {
+      writeFileSync(cookie, text);
+      return requestOptions.cookie.kind.parse(cookie, 'flag').map(({ name, value }) => [name, value]);
+    };
+    expect(read('a.test\tFALSE\t/\tFALSE\t\t\tx y\na.test  FALSE  /  FALSE  0  id  7')).toEqual([
+      ['', 'x y'],
+      ['id', '7'],
+    ]);
+    expect(() => read('#\na.test\tFALSE\t/\tFALSE\t1 999\tid\t7')).toThrow('line 2');
   });
 
   it('from a cookies.txt go where and while they apply', async () => {
