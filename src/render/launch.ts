@@ -2,6 +2,24 @@ import type { Browser } from 'playwright-core';
 import { CrawlError, messageOf } from '../errors.ts';
 import { findInstallation } from './installation.ts';
 
+/** Chromium takes only the last such list, so this one also has those of Playwright's that bear on a crawl. */
+const DISABLED_FEATURES = [
+  'HttpsUpgrades',
+  'HttpsFirstBalancedModeAutoEnable',
+  'AvoidCorsURLLoaderRestartOnRedirect',
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'PaintHolding',
+  'MediaRouter',
+  'OptimizationHints',
+  // These cost CPU for every page: a window's own interface has renderers, and a new frame is built for each document.
+  'InitialWebUI',
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'AimEnabled',
+  'LensOverlay',
+  'RenderDocument',
+];
+
 const ARGS = [
   // The browser has no network: what interception does not answer fails, since no host resolves, not even an address.
   '--host-resolver-rules=MAP * ~NOTFOUND',
@@ -16,6 +34,7 @@ const ARGS = [
   '--blink-settings=imagesEnabled=false',
   '--disable-remote-fonts',
   '--disable-gpu',
+  `--disable-features=${DISABLED_FEATURES}`,
 ];
 
 /** Starts the browser. It is driven through a pipe, and exits when that closes, so it cannot outlive this process. */

@@ -20,7 +20,7 @@ const pairsIn = (header = ''): string[] => header.split('; ').filter(Boolean);
 
 /** Keeps a tab's cookies in step with the crawl's jar, which alone decides what a request carries. */
 export class PageCookies {
-  /** The page's scripts have set or removed a cookie. */
+  /** The page, its scripts or their requests have set or removed a cookie. */
   hasChanged = false;
   readonly #session: CDPSession;
   readonly #hop: CrawlHop;
@@ -53,7 +53,10 @@ export class PageCookies {
   }
 
   noteResponse(headers: ResponseHeaders): void {
-    for (const line of headers['set-cookie']?.split('\n') ?? []) this.#known.add(line.replace(/\s*;.*/s, ''));
+    for (const line of headers['set-cookie']?.split('\n') ?? []) {
+      this.#known.add((line.split(';', 1)[0] as string).trim());
+      this.hasChanged = true;
+    }
   }
 
   /** To be awaited before a request goes out, with the `Cookie` header that the browser gave it. */

@@ -112,6 +112,7 @@ export class PageRun implements Tenant {
     const { html, isReady } = await settle({
       traffic: this.#traffic,
       signal: this.#end.signal,
+      timeoutMs: settings.timeout,
       isDemanded: waitFor !== undefined,
       look: () => until(this.#end.signal, tab.ask<Look>('look')),
       read: async () =>

@@ -4,8 +4,9 @@
 
   /** A longer timer is more likely to refresh, hide or track something than to fill the page. */
   const MAX_AWAITED_MS = 3000;
-  /** A callback that has run this often while the page has not grown is a poll or an animation. */
+  /** A callback that has run this often and this long while the page has not grown is a poll or an animation. */
   const MAX_IDLE_RUNS = 3;
+  const MAX_IDLE_MS = 500;
   const WORKER_WAIT_MS = 2000;
 
   // The page may replace any of these.
@@ -40,19 +41,16 @@
     wrap(window, name, (start, _, [handler, delayMs, ...rest]) => {
       const isFunction = typeof handler === 'function';
       const source = isFunction ? sourceOf.call(handler) : String(handler);
-      const ran = () => {
-        if (name === 'setTimeout') timers.delete(id);
-        // Every promise's `resolve` and every bound function read alike, so the delay helps to tell them apart.
-        idleRuns.set(key, (idleRuns.get(key) ?? 0) + 1);
-      };
+      // Every promise's `resolve` and every bound function read alike, so the delay helps to tell them apart.
       const key = `${delayMs} ${source}`;
       const run = (...values) => {
-        ran();
+        if (name === 'setTimeout') timers.delete(id);
+        idleRuns.set(key, (idleRuns.get(key) ?? 0) + 1);
         // biome-ignore lint/security/noGlobalEval: it is what a timer does with text
         return isFunction ? handler.apply(window, values) : window.eval(source);
       };
       const id = start(run, delayMs, ...rest);
-      timers.set(id, { key, isShort: !(delayMs > MAX_AWAITED_MS) });
+      timers.set(id, { key, delayMs: Math.max(Number(delayMs) || 0, 10) });
       return id;
     });
   }
@@ -80,10 +78,11 @@
     return root;
   });
 
-  // about:blank and blob: need no request, so they would replace the page unseen.
+  // about:blank and blob: need no request, so they would replace the page unseen. Going back leads to the first.
   window.navigation?.addEventListener('navigate', (event) => {
     if (!event.destination.url.startsWith('http')) event.preventDefault();
   });
+  for (const name of ['back', 'go']) wrap(History.prototype, name, () => {});
 
   function measure() {
     if (measuredAt === changes) return;
@@ -97,6 +96,11 @@
     idleRuns.clear();
   }
 
+  function isAwaited({ key, delayMs }) {
+    const runs = idleRuns.get(key) ?? 0;
+    return delayMs <= MAX_AWAITED_MS && (runs < MAX_IDLE_RUNS || runs * delayMs < MAX_IDLE_MS);
+  }
+
   /** Resolves once `schedule` calls back, which on a page that never rests it may not. */
   const after = (schedule, limitMs) =>
     new NativePromise((resolve) => {
@@ -107,13 +111,13 @@
   /** A copy of what is displayed: open shadow roots in place of their hosts' children, and those in their slots. */
   function flatten(node, inert) {
     if (node.localName === 'template') return inert.importNode(node, true);
+    // The copy's document runs no scripts, and would write this one's markup as text.
+    if (node.localName === 'noscript') return inert.importNode(node, false);
     const isSlot = node.localName === 'slot' && node.getRootNode() !== document;
     const copy = isSlot ? inert.createDocumentFragment() : inert.importNode(node, false);
     const assigned = isSlot ? node.assignedNodes() : [];
     for (const child of assigned.length > 0 ? assigned : (node.shadowRoot ?? node).childNodes) {
-      // The copy's document runs no scripts, and would escape this markup.
-      if (node.localName === 'noscript') copy.innerHTML += child.outerHTML ?? child.data;
-      else copy.appendChild(flatten(child, inert));
+      copy.appendChild(flatten(child, inert));
     }
     return copy;
   }
@@ -139,7 +143,6 @@
       // A background task runs only when no other is due, such as the next slice of a concurrent render.
       await after((resolve) => scheduler.postTask(resolve, { priority: 'background' }), 250);
       measure();
-      const isAwaited = ({ key, isShort }) => isShort && (idleRuns.get(key) ?? 0) < MAX_IDLE_RUNS;
       return {
         isLoaded: document.readyState === 'complete',
         changes,

@@ -9,6 +9,8 @@ import type { Pending } from './traffic.ts';
 
 const MAX_REQUESTS = 1000;
 const MAX_ELSEWHERE_AT_ONCE = 8;
+/** How long a silent request may keep the page's slot from others before it is taken for a long poll. */
+const LONG_POLL_MS = 5000;
 
 /** The rest are images, media, fonts, beacons, prefetches, manifests, reports and event streams. */
 const WANTED_TYPES = new Set(['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch', 'Preflight', 'Other']);
@@ -40,6 +42,8 @@ export class Relay {
   /** The page holds one of its host's slots. */
   readonly #atHome = new Limiter({ concurrency: 1, hostConcurrency: 1, delay: 0 });
   readonly #elsewhere: Limiter;
+  /** Those to the page's host that have not had a turn yet, and are no polls. */
+  readonly #queued = new Set<Pending>();
   #requests = 0;
 
   constructor(page: CrawlHop, tools: RelayTools) {
@@ -51,37 +55,84 @@ export class Relay {
 
   /** Gives no answer to a request that is refused or fails. Rejects for a fault that is not the request's. */
   async answer(request: TabRequest, pending: Pending): Promise<Answer | undefined> {
-    const [page, { assets, signal, send, onPaced }] = [this.#page, this.#tools];
     if (!isWanted(request)) return undefined;
-    const cached = assets.get(request, page);
+    const cached = this.#tools.assets.get(request, this.#page);
     if (cached || ++this.#requests > MAX_REQUESTS) return cached;
-    const host = hostOf(request.url);
-    const isAtHome = host === hostOf(page.url);
-    const slot = await (isAtHome ? this.#atHome : this.#elsewhere).take(host, signal);
+    const isAtHome = hostOf(request.url) === hostOf(this.#page.url);
     try {
-      // Another page may have fetched it meanwhile.
-      const shared = assets.get(request, page);
-      if (shared) return shared;
-      const hop = await this.#toHop(request, isAtHome);
-      const askedAtMs = performance.now();
-      await hop.beforeResend?.();
-      signal.throwIfAborted();
-      pending.sentAtMs = performance.now();
-      if (!pending.isPoll) onPaced(pending.sentAtMs - askedAtMs);
-      const reply = await send(hop);
-      if (isAtHome && (reply.status === 429 || reply.status >= 500)) this.setback = reply;
-      assets.offer(request, page, reply);
-      return reply;
+      return await (isAtHome ? this.#sendAtHome(request, pending) : this.#sendElsewhere(request, pending));
     } catch (error) {
       if (!(error instanceof CrawlError) || error.code === 'STATE' || error.code === 'INVALID_OPTIONS') throw error;
       if (isAtHome && error.code !== 'PRIVATE_ADDRESS') this.setback = error;
       return undefined;
+    }
+  }
+
+  async #sendElsewhere(request: TabRequest, pending: Pending): Promise<Answer> {
+    const slot = await this.#elsewhere.take(hostOf(request.url), this.#tools.signal);
+    try {
+      return await this.#send(request, await this.#toHop(request), pending);
     } finally {
       slot.release();
     }
   }
 
-  async #toHop({ url, method, body, headers }: TabRequest, isAtHome: boolean): Promise<CrawlHop> {
+  async #sendAtHome(request: TabRequest, pending: Pending): Promise<Answer> {
+    const [page, { assets, signal, onPaced }] = [this.#page, this.#tools];
+    if (!pending.isPoll) this.#queued.add(pending);
+    const hop = { ...(await this.#toHop(request)), beforeResend: page.beforeResend };
+    for (let patienceMs = LONG_POLL_MS; ; patienceMs *= 2) {
+      const slot = await this.#atHome.take('', signal);
+      this.#queued.delete(pending);
+      try {
+        // Another page may have fetched it meanwhile.
+        const shared = assets.get(request, page);
+        if (shared) return shared;
+        const askedAtMs = performance.now();
+        await page.beforeResend?.();
+        signal.throwIfAborted();
+        if (!pending.isPoll) onPaced(performance.now() - askedAtMs);
+        const reply = await this.#sendOrGiveWay(request, hop, pending, patienceMs);
+        if (reply && (reply.status === 429 || reply.status >= 500)) this.setback = reply;
+        if (reply) return reply;
+      } finally {
+        slot.release();
+      }
+    }
+  }
+
+  /** Gives nothing if the request was withdrawn to let others go first, which only a GET can be. */
+  async #sendOrGiveWay(
+    request: TabRequest,
+    hop: CrawlHop,
+    pending: Pending,
+    patienceMs: number,
+  ): Promise<CrawlReply | undefined> {
+    const withdrawal = new AbortController();
+    const timer = setInterval(
+      () => request.method === 'GET' && this.#queued.size > 0 && withdrawal.abort(),
+      patienceMs,
+    );
+    const signal = AbortSignal.any([this.#tools.signal, withdrawal.signal]);
+    try {
+      return await this.#send(request, { ...hop, signal, onProgress: () => timer.refresh() }, pending);
+    } catch (error) {
+      if (!withdrawal.signal.aborted) throw error;
+      pending.sentAtMs = undefined;
+      return undefined;
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  async #send(request: TabRequest, hop: CrawlHop, pending: Pending): Promise<CrawlReply> {
+    pending.sentAtMs = performance.now();
+    const reply = await this.#tools.send(hop);
+    this.#tools.assets.offer(request, this.#page, reply);
+    return reply;
+  }
+
+  async #toHop({ url, method, body, headers }: TabRequest): Promise<CrawlHop> {
     const page = this.#page;
     const target = new URL(url);
     const isSameOrigin = target.origin === new URL(page.url).origin;
@@ -105,7 +156,6 @@ export class Relay {
       named: standing.named && page.named,
       trusted,
       cookies: page.cookies,
-      beforeResend: isAtHome ? page.beforeResend : undefined,
       signal: this.#tools.signal,
       purpose: 'page',
       attempt: 1,

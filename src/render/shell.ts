@@ -27,6 +27,7 @@ const WRITES_PAGE =
 const ASKS_FOR_SCRIPTS =
   /(?:enabl|turn on|requir|need|without|activ|aktiv).{0,40}javascript|javascript.{0,40}(?:enabl|disabl|requir|activ|aktiv)/i;
 const LOADING = /^\W*(?:loading|please wait)\b.{0,30}$/i;
+const FORBIDS_SCRIPTS = /(?:^|[;,])\s*sandbox(?![^;,]*allow-scripts)/i;
 const BINDING = /\{\{[^{}]*\}\}/g;
 
 /** What the markup says about who fills the page. */
@@ -122,7 +123,8 @@ export function isShell(html: string): boolean {
   return lacksContent(survey) || (survey.hasProgram && survey.hasHint && survey.chars <= MAX_SHORT_CHARS);
 }
 
-export function needsBrowser({ status, contentType, body }: Reply, render: CrawlSettings['render']): boolean {
+export function needsBrowser({ status, headers, contentType, body }: Reply, render: CrawlSettings['render']): boolean {
   if (status < 200 || status > 299 || body.length === 0 || !isHtml(contentType)) return false;
+  if (FORBIDS_SCRIPTS.test(headers['content-security-policy'] ?? '')) return false;
   return render === 'always' || isShell(latin1(body));
 }

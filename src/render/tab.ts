@@ -89,7 +89,7 @@ export class Tab {
     });
   }
 
-  /** Resolves once the new document is in place. */
+  /** Later commands go to the new document. */
   async navigate(url: string, referrer?: string): Promise<void> {
     const { errorText } = await this.session.send('Page.navigate', { url, referrer });
     if (errorText) throw new Error(errorText);
@@ -109,13 +109,14 @@ export class Tab {
   /** Ends the page, and forgets what it has stored. */
   async clear(origin: string): Promise<void> {
     await this.navigate('about:blank');
+    // This is answered only once the old page has run its last handler, which may store something.
+    await this.session.send('Runtime.evaluate', { expression: '0' });
     await Promise.all([
       this.session.send('Network.clearBrowserCookies'),
       this.session.send('Storage.clearDataForOrigin', {
         origin,
         storageTypes: 'local_storage,indexeddb,cache_storage',
       }),
-      this.session.send('Page.resetNavigationHistory'),
     ]);
   }
 

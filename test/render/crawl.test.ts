@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { antcrawl, parseLines, scratch, start } from '../support/cli.ts';
-import { collect, startCrawl } from '../support/crawl.ts';
+import { collect } from '../support/crawl.ts';
 import { lacks } from '../support/programs.ts';
 import { type Hit, page, serve } from '../support/site.ts';
 import { app, browsersUnder, isRunning, ownRendering } from './support.ts';
@@ -107,7 +107,7 @@ describe.skipIf(lacks('chromium') || process.platform !== 'linux')('the browser'
 
   it.each([['SIGKILL'], ['SIGINT', 'SIGTERM']] as NodeJS.Signals[][])('does not outlive %s', async (...signals) => {
     const site = await serve({ '/': app(`await get('/api'); for (;;);`), '/api': 'spin' });
-    const child = startCrawl([site.url, '--render', 'always']);
+    const child = antcrawl(['crawl', site.url, '--render', 'always'], { env: { npm_execpath: '' } });
     await site.reached(2);
     const pids = browsersUnder(child.pid as number).map(({ pid }) => pid);
     expect(pids.length).toBeGreaterThan(1);

@@ -1,7 +1,8 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { CookieJar } from '../../src/fetch/cookie-jar.ts';
+import { Tab } from '../../src/render/tab.ts';
 import { lacks } from '../support/programs.ts';
 import { type Hit, redirect, serve } from '../support/site.ts';
 import { app, json, openRendering, script } from './support.ts';
@@ -28,6 +29,8 @@ describe.skipIf(lacks('chromium'))('settling', () => {
     'an event stream and a long timer': `show('done'); new EventSource('/never'); setTimeout(() => show('late'), 60000)`,
     'a reload on a timer': `show('done'); setTimeout(() => location.reload(), 10)`,
     'a move to about:blank': `show('done'); setTimeout(() => location.href = 'about:blank', 10)`,
+    'going back, printing and closing': `show('done'); history.back(); print(); close()`,
+    'a database': `indexedDB.open('a').onsuccess = () => show('done')`,
     'a script that throws': `show('done'); window.setTimeout = window.Promise = null; throw new Error('broken')`,
   });
 
@@ -54,6 +57,15 @@ describe.skipIf(lacks('chromium'))('settling', () => {
     expect((await render(site.url, { waitFor: 'b:contains(done)' })).$('b').text()).toBe('done');
   });
 
+  it('lets a request pass a long poll', async () => {
+    const site = await serve({
+      '/': app(`get('/never'); show('<b>' + await get('/api'))`),
+      '/never': () => undefined,
+      '/api': 'done',
+    });
+    expect((await render(site.url, { waitFor: 'b' })).$('b').text()).toBe('done');
+  });
+
   it('fails a selector that never matches, and an endless script, while a neighbour renders', async () => {
     const site = await serve({ '/': app(`show('done')`), '/endless': app('for (;;);') });
     const results = await Promise.allSettled([
@@ -73,10 +85,10 @@ describe.skipIf(lacks('chromium'))('the reply', () => {
   it('holds open shadow roots as they are displayed', async () => {
     const code = `root.innerHTML = '<i slot=a>light</i>';
       root.attachShadow({ mode: 'open' }).innerHTML = '<h1>shadow <slot name=a></slot><slot>fallback</slot></h1>'`;
-    const site = await serve({ '/': app(code, '<noscript><b>off</b></noscript>') });
+    const site = await serve({ '/': app(code) });
     const page = await render(site.url);
     expect(page.$('#root h1').html()).toBe('shadow <i slot="a">light</i>fallback');
-    expect(page.text).toMatch(/^<!DOCTYPE html>.*<noscript><b>off<\/b><\/noscript>/);
+    expect(page.text).toMatch(/^<!DOCTYPE html><html>/);
   });
 
   it.each([
@@ -86,6 +98,13 @@ describe.skipIf(lacks('chromium'))('the reply', () => {
     const body = Buffer.from(app(`show('\xd6\xd0' + await get('/more'))`, meta), 'latin1');
     const site = await serve({ '/': { headers: { 'content-type': 'text/html' }, body }, '/more': '文🐜' });
     expect((await render(site.url, options)).title).toBe('中文🐜');
+  });
+
+  it('is HTML for a page of XHTML', async () => {
+    const body = `<html xmlns="http://www.w3.org/1999/xhtml"><head><script src="/a.js"/><title>a</title></head><body/></html>`;
+    const headers = { 'content-type': 'application/xhtml+xml' };
+    const site = await serve({ '/': { headers, body }, '/a.js': script(`onload = () => { document.title = 'done' }`) });
+    expect((await render(site.url)).title).toBe('done');
   });
 
   it('keeps relative links right after pushState', async () => {
@@ -113,9 +132,14 @@ describe.skipIf(lacks('chromium'))('the reply', () => {
     expect(await render(site.url)).toMatchObject({ status, headers: { 'retry-after': '7' } });
   });
 
-  it('is left alone for an error page and for another type', async () => {
+  it('is left alone for an error page, another type and a page that forbids scripts', async () => {
     const body = app(`show('ran')`);
-    const site = await serve({ '/gone': { status: 404, body }, '/data': json(body) });
+    const site = await serve({
+      '/gone': { status: 404, body },
+      '/data': json(body),
+      '/': { body, headers: { 'content-security-policy': 'sandbox' } },
+    });
+    expect((await render(site.url)).text).toBe(body);
     expect((await render(`${site.url}gone`)).text).toBe(body);
     expect((await render(`${site.url}data`)).json()).toBe(body);
   });
@@ -146,6 +170,14 @@ describe.skipIf(lacks('chromium'))("a page's requests", () => {
     for (const _ of [1, 2, 3]) expect((await render(site.url)).title).toBe('[]');
   });
 
+  it('are made from a tab that has shown an earlier page of the site', async () => {
+    const open = vi.spyOn(Tab, 'open');
+    onTestFinished(() => open.mockRestore());
+    const site = await serve({ '/': app(`show('done')`) });
+    for (const _ of [1, 2, 3]) await render(site.url);
+    expect(open.mock.calls.length).toBeLessThan(3);
+  });
+
   it('fetch a script once for many pages, unless it forbids that', async () => {
     const site = await serve({
       '/': app('show(a + b)', '<script src=/a.js></script><script src=/b.js></script>'),
@@ -158,11 +190,17 @@ describe.skipIf(lacks('chromium'))("a page's requests", () => {
 
   it("go to another site with its preflight, and without the user's secrets", async () => {
     const allow = { 'access-control-allow-origin': '*', 'access-control-allow-headers': 'x-app' };
-    const other = await serve({ '/': { body: 'done', headers: allow } }, '127.0.0.2');
+    const other = await serve(
+      {
+        '/': ({ method }: Hit) => (method === 'GET' ? redirect('/to', 307, allow) : { headers: allow }),
+        '/to': { body: 'done', headers: allow },
+      },
+      '127.0.0.2',
+    );
     const site = await serve({ '/': app(`show(await get('${other.url}', { headers: { 'x-app': '1' } }))`) });
     const options = { allowPrivate: true, user: 'a:b', cookie: 'id=1', headers: { 'x-key': 'k' } };
     expect((await render(site.url, options)).title).toBe('done');
-    expect(other.hits.map(({ method }) => method)).toEqual(['OPTIONS', 'GET']);
+    expect(other.hits.map(({ method }) => method)).toEqual(['OPTIONS', 'GET', 'OPTIONS', 'GET']);
     for (const { headers } of other.hits) expect(Object.keys(headers).join()).not.toMatch(/authorization|cookie|x-key/);
   });
 
