@@ -16,6 +16,9 @@ const MAX_CODINGS = 4;
 const CHUNK_BYTES = 64 * 1024;
 const MAX_GZIP_HEADER_BYTES = 128 * 1024;
 const GZIP_TRAILER_BYTES = 8;
+/** The empty blocks with which deflate pauses and ends (RFC 1951). */
+const FLUSH_MARK = Buffer.of(0, 0, 0xff, 0xff);
+const LAST_BLOCK = Buffer.of(3, 0);
 
 /** The codings to undo, outermost first. As in a browser, a name such as `none` or `utf-8` means that there are none. */
 export function codingsOf(header: string | undefined): Coding[] {
@@ -49,10 +52,15 @@ export function decompressAtOnce(body: Buffer, codings: Coding[], maxBytes: numb
 
 /**
  * Undoes a coding as Chromium does: deflate needs no wrapper, and checksums and whatever follows the data are ignored.
- * Data that stops short is a `Fault`, though.
+ * Data that stops short is a `Fault`, though, unless the response marks its own end (`isFramed`) and the server only
+ * flushed its compressor in place of closing it.
  */
-export async function* decompress(source: AsyncIterable<Buffer>, coding: Coding): AsyncGenerator<Buffer> {
-  const input = new Input(source);
+export async function* decompress(
+  source: AsyncIterable<Buffer>,
+  coding: Coding,
+  isFramed: boolean,
+): AsyncGenerator<Buffer> {
+  const input = new Input(isFramed && (coding === 'gzip' || coding === 'deflate') ? closedAfterFlush(source) : source);
   const start = await input.peek(2);
   if (start.length === 0) return;
   const inflate = () => run(zlib().createInflateRaw({ chunkSize: CHUNK_BYTES }), input, coding);
@@ -71,6 +79,15 @@ export async function* decompress(source: AsyncIterable<Buffer>, coding: Coding)
     } while (await startsGzip(input));
   }
   while (await input.next());
+}
+
+async function* closedAfterFlush(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let tail = Buffer.alloc(0);
+  for await (const chunk of source) {
+    tail = Buffer.concat([tail, chunk.subarray(-FLUSH_MARK.length)]).subarray(-FLUSH_MARK.length);
+    yield chunk;
+  }
+  if (tail.equals(FLUSH_MARK)) yield LAST_BLOCK;
 }
 
 async function startsGzip(input: Input): Promise<boolean> {

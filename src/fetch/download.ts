@@ -6,6 +6,7 @@ import { isWanted } from './content-type.ts';
 import { type Coding, codingsOf, decompress, decompressAtOnce } from './decompress.ts';
 import { Fault } from './fault.ts';
 import type { BodySink, Hop, ReplyHead } from './hop.ts';
+import { isChunked } from './response-head.ts';
 
 const DEFAULT_MAX_BYTES = 32 * 1024 * 1024;
 const SNIFF_BYTES = 512;
@@ -130,7 +131,9 @@ export class Download {
     for (const chunk of this.#held.splice(0)) queue.push(chunk);
     const { limitRate } = this.#hop.settings;
     const wire: AsyncIterable<Buffer> = limitRate ? throttled(queue, limitRate) : queue;
-    this.#drain(this.#codings.reduce(decompress, wire)).catch((error) => this.#owner.fail(error));
+    const isFramed = this.#declaredBytes !== undefined || this.#head.httpVersion === '2.0' || isChunked(this.#head);
+    const plain = this.#codings.reduce((source, coding) => decompress(source, coding, isFramed), wire);
+    this.#drain(plain).catch((error) => this.#owner.fail(error));
     return queue;
   }
 

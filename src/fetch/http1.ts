@@ -5,7 +5,7 @@ import { because, Fault, tlsAlert } from './fault.ts';
 import type { Connection, Pool } from './pool.ts';
 import { type ProxyServer, proxyFault } from './proxy.ts';
 import type { WireRequest } from './request.ts';
-import { declaredLength, HeadReader, hasBody, MAX_HEAD_BYTES, type WireHead } from './response-head.ts';
+import { declaredLength, HeadReader, hasBody, isChunked, MAX_HEAD_BYTES, type WireHead } from './response-head.ts';
 import { Upload } from './upload.ts';
 
 /** Some servers and firewalls know a name only as browsers spell it. */
@@ -125,9 +125,9 @@ export class Http1Connection implements Connection, Wire {
     }
     this.#isInBody = true;
     const isEmpty = !hasBody(exchange.hop.method, status);
-    const isChunked = !isEmpty && httpVersion === '1.1' && /\bchunked\b/i.test(headers['transfer-encoding'] ?? '');
-    const length = isEmpty ? 0 : isChunked ? undefined : declaredLength(headers);
-    this.#chunks = isChunked ? new ChunkedReader() : undefined;
+    const hasChunks = !isEmpty && isChunked(head);
+    const length = isEmpty ? 0 : hasChunks ? undefined : declaredLength(headers);
+    this.#chunks = hasChunks ? new ChunkedReader() : undefined;
     this.#leftBytes = length ?? Number.POSITIVE_INFINITY;
     this.#upload?.answered(status);
     exchange.head(head, length);

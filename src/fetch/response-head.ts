@@ -13,6 +13,7 @@ const CR = 13;
 /** Chromium looks past four stray bytes, such as the tail of the response before. */
 const HTTP_START = /^\s*.{0,4}?http/is;
 const STATUS_LINE = /http(?:\s*\/\s*(\d)(?:\.(\d))?)?\S*[ \t]*(\d*)[ \t]*(.*)/i;
+const LENGTH = /^0*\d{1,18}$/;
 const HEADER_NAME = /^[!#$%&'*+.^_`|~\w-]+$/;
 
 /** Reads HTTP/1.x heads from a stream of bytes, as leniently as Chromium does. */
@@ -108,14 +109,18 @@ export function addHeader(headers: ResponseHeaders, name: string, value: string)
 export function declaredLength(headers: ResponseHeaders): number | undefined {
   const value = headers['content-length'];
   if (value === undefined) return undefined;
-  if (/^\d+$/.test(value)) return Number(value);
+  if (LENGTH.test(value)) return Number(value);
   const [first = '', ...others] = value.split(',').map((part) => part.trim());
   if (others.some((other) => other !== first)) {
     throw new Fault('PROTOCOL', 'the response has Content-Length headers that differ');
   }
-  return /^\d+$/.test(first) ? Number(first) : undefined;
+  return LENGTH.test(first) ? Number(first) : undefined;
 }
 
 export function hasBody(method: string, status: number): boolean {
   return method !== 'HEAD' && status !== 204 && status !== 205 && status !== 304;
+}
+
+export function isChunked({ httpVersion, headers }: WireHead): boolean {
+  return httpVersion === '1.1' && /\bchunked\b/i.test(headers['transfer-encoding'] ?? '');
 }

@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { startUrl } from '../../src/fetch/ask.ts';
+import { startUrl, toAsk } from '../../src/fetch/ask.ts';
 import { DigestChallenge } from '../../src/fetch/digest-auth.ts';
 import { toRequest } from '../../src/fetch/request.ts';
 import { siteOf } from '../../src/fetch/site.ts';
+import { withSiteLogins } from '../../src/fetch/site-logins.ts';
 import { parseOptions } from '../../src/options/parse.ts';
 import { requestOptions } from '../../src/options/request-options.ts';
 import { scratch } from '../support/cli.ts';
@@ -127,6 +128,16 @@ describe('credentials', () => {
     const page = await get(origin);
     expect([page.text, page.url, page.redirects]).toEqual([`Basic ${btoa('me:p@ss')}`, `${site.url}in`, [site.url]]);
     expect((await failure(get(`${origin}/missing`))).message).not.toContain('me:');
+  });
+
+  it('in a start URL count for the rest of its site, where that is trusted', () => {
+    const send = withSiteLogins((hop) => hop.headers?.authorization, [toAsk(new URL('https://me:pw@a.test/'), {})]);
+    const hops = [
+      { url: 'https://www.a.test/b', trusted: true },
+      { url: 'http://a.test/b', trusted: false },
+      { url: 'https://b.test/', trusted: true },
+    ];
+    expect(hops.map(send)).toEqual([`Basic ${btoa('me:pw')}`, undefined, undefined]);
   });
 
   it('answer the strongest Digest challenge, which then serves later requests', async () => {

@@ -1,5 +1,5 @@
 import { setImmediate as turn } from 'node:timers/promises';
-import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
+import { brotliCompressSync, constants, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { CrawlError } from '../../src/errors.ts';
@@ -13,6 +13,7 @@ const chunked = (chunks: string) => bytes(OK, 'Transfer-Encoding: chunked\r\n\r\
 const coded = (coding: string, ...body: (string | Buffer)[]) =>
   sized(`${OK}Content-Encoding: ${coding}\r\n`, bytes(...body));
 const gzipped = gzipSync(TEXT);
+const flushed = gzipSync(TEXT, { finishFlush: constants.Z_SYNC_FLUSH });
 
 const READABLE = {
   'lines that end in LF': bytes(`HTTP/1.1 200 OK\nContent-Length: ${TEXT.length}\n\n${TEXT}`),
@@ -26,6 +27,7 @@ const READABLE = {
   'names of Object.prototype': sized(`${OK}__proto__: x\r\nconstructor: y\r\n`),
   'a length given twice': sized(`${OK}Content-Length: ${TEXT.length}\r\n`),
   'a length that is no number': bytes(`${OK}Content-Length: -1\r\n\r\n${TEXT}`),
+  'a length that is no number of 64 bits': bytes(`${OK}Content-Length: ${'9'.repeat(23)}\r\n\r\n${TEXT}`),
   'no length': bytes(`HTTP/1.0 200\r\n\r\n${TEXT}`),
   'interim responses': sized(`HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Hints\r\nLink: </a>\r\n\r\n${OK}`),
   'chunks with extensions and trailers': chunked('3;a=b\r\n<p>\r\n0D \r\nsome text</p>\r\n0\r\nX: y\r\n\r\n'),
@@ -38,6 +40,7 @@ const READABLE = {
   'x-gzip in capitals': coded('X-GZIP', gzipped),
   'gzip and then junk': coded('gzip', gzipped, '\n<!-- cached -->'),
   'gzip without its trailer': coded('gzip', gzipped.subarray(0, -8)),
+  'gzip that was flushed and never closed': coded('gzip', flushed),
   'gzip with a wrong checksum': coded('gzip', gzipped.subarray(0, -8), '12345678'),
   'gzip in two members': coded('gzip', gzipSync(TEXT.slice(0, 5)), gzipSync(TEXT.slice(5)), 'junk'),
   'gzip with a name and an extra field': coded(
@@ -63,6 +66,7 @@ const UNREADABLE = {
   'a chunk size that is no number': [chunked('zz\r\n'), 'PROTOCOL'],
   'a chunk longer than its size': [chunked(`3\r\n${TEXT}\r\n0\r\n\r\n`), 'PROTOCOL'],
   'half a gzip stream': [coded('gzip', gzipped.subarray(0, 18)), 'TRUNCATED'],
+  'flushed gzip that ends with the connection': [bytes(OK, 'Content-Encoding: gzip\r\n\r\n', flushed), 'TRUNCATED'],
   'half a gzip header': [coded('gzip', gzipped.subarray(0, 6)), 'TRUNCATED'],
   'half a brotli stream': [coded('br', brotliCompressSync(TEXT).subarray(0, -3)), 'TRUNCATED'],
   'gzip that is none': [coded('gzip', TEXT), 'PROTOCOL'],
