@@ -10,16 +10,22 @@ export type { Page } from './page/page.ts';
 export type { ResponseHeaders, Timings } from './page/response.ts';
 export { defineRecipe } from './recipe/define-recipe.ts';
 export type {
+  FieldRule,
   FollowOptions,
+  LinkRule,
   Recipe,
+  RecordOf,
   Request,
   RequestData,
   RequestOverrides,
   Route,
   RouteContext,
   RouteRequest,
+  RouteRules,
+  Selector,
+  SelectRule,
 } from './recipe/recipe.ts';
-export { runRoute } from './recipe/run-route.ts';
+export { type RouteRun, runRoute, type SamplePage } from './recipe/run-route.ts';
 export type { Totals } from './report/totals.ts';
 export { type CrawlRun, crawl } from './run/crawl.ts';
 export type { CrawlEvents } from './run/run.ts';

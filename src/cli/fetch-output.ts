@@ -56,7 +56,7 @@ export class FetchOutput {
 
   /** A whole body may still be retried, as an empty one is, so the end of a download is not yet the end of the file. */
   readonly sink = ({ contentType }: ReplyHead): BodySink => {
-    const file = new FileSink(this.#path, this.#mode);
+    const file = new FileSink(this.#path, { mode: this.#mode });
     let bytes = 0;
     this.#file = file;
     return {
@@ -79,7 +79,7 @@ export class FetchOutput {
 
   /** `unsunk` is the body of a page that no sink was asked for, such as a redirect that was not followed. */
   async commit(unsunk: Uint8Array): Promise<void> {
-    this.#file ??= new FileSink(this.#path, this.#mode);
+    this.#file ??= new FileSink(this.#path, { mode: this.#mode });
     await this.#file.write(unsunk);
     await this.#file.finish();
     this.#file = undefined;

@@ -6,19 +6,22 @@ import type { Standing } from './territory.ts';
 export interface CrawlHop extends Hop {
   /** The crawl's, under the request's own options. */
   settings: CrawlSettings;
-  /** A `probe` only asks whether a host is up. */
-  purpose: 'page' | 'sitemap' | 'robots' | 'probe';
+  /** A `check` only asks whether a URL out of scope works, and a `probe` whether a host is up. */
+  purpose: 'page' | 'check' | 'sitemap' | 'robots' | 'probe';
   /** From 1. */
   attempt: number;
   /** What the user's start URLs allow at another URL. */
   standingOf(url: URL): Promise<Standing>;
+  /** Hands these to the wire's `keep` when the hop's outcome is about to be committed. */
+  attach(...pieces: Piece[]): void;
 }
+
+/** Bytes for an archive, in memory or in a file. */
+export type Piece = Buffer | { path: string };
 
 export interface CrawlReply extends Reply {
   /** It was replayed, and the host was not asked. */
   replayed?: boolean;
-  /** Where `--save` has put the body. */
-  file?: string;
 }
 
 export type CrawlTransport = (hop: CrawlHop) => Promise<CrawlReply>;
@@ -26,6 +29,8 @@ export type CrawlTransport = (hop: CrawlHop) => Promise<CrawlReply>;
 /** The way to the sites for one worker. Features wrap one in another. */
 export interface Wire {
   send: CrawlTransport;
+  /** Stores the pieces that belong to a commit, and returns the note that the commit makes of them. */
+  keep?(worker: string, pieces: Piece[]): Promise<[key: string, value: string]>;
   /** Hops that are under way fail. */
   close(): Promise<void>;
 }

@@ -17,7 +17,7 @@ export function newWorker(leaseMs: number): WorkerInfo {
   return { id, machine: machine(), pid: process.pid, leaseMs };
 }
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0);
     // A killed process still takes signals until its parent has collected it.

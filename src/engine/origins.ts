@@ -3,6 +3,7 @@ import { CrawlError } from '../errors.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
 import { parseRobots, type RobotsRules } from '../policy/robots.ts';
 import type { Store } from '../store/store.ts';
+import type { CrawlHop } from './crawl-hop.ts';
 import type { Exchange } from './exchange.ts';
 import type { Lane } from './lane.ts';
 import { fetchRobots, robotsSettings } from './robots-file.ts';
@@ -24,6 +25,7 @@ export interface OriginsOptions {
   settings: CrawlSettings;
   /** Puts a note into the next commit. */
   note(note: [key: string, value: string]): void;
+  attach: CrawlHop['attach'];
 }
 
 const ROBOTS_KEPT_MS = 86_400_000;
@@ -83,7 +85,7 @@ export class Origins {
   }
 
   async #learn(url: URL, lane: Lane): Promise<Origin | undefined> {
-    const { store, territory, exchange, settings, note } = this.#options;
+    const { store, territory, exchange, settings, note, attach } = this.#options;
     const key = idOf(`robots ${url.origin}`);
     const isRead = settings.robots || settings.sitemaps;
     const [standing, [stored]] = await Promise.all([territory.standingOf(url), isRead ? store.notes([key]) : []]);
@@ -103,7 +105,7 @@ export class Origins {
       lane.yield();
       return undefined;
     }
-    const answer = await fetchRobots(url.origin, lane, { exchange, territory, settings: this.#robotsSettings });
+    const answer = await fetchRobots(url.origin, lane, { exchange, territory, attach, settings: this.#robotsSettings });
     if (answer.kind === 'later') return undefined;
     if (answer.kind === 'fault') {
       const staleAtMs = Date.now() + FAULT_KEPT_MS;

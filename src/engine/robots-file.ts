@@ -4,6 +4,7 @@ import { begin, nextStep, retryAfterMs } from '../fetch/next-step.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
 import { MAX_RETRY_AFTER_MS } from '../policy/pace.ts';
 import { ROBOTS_LIMIT_BYTES } from '../policy/robots.ts';
+import type { CrawlHop } from './crawl-hop.ts';
 import type { Exchange } from './exchange.ts';
 import type { Lane } from './lane.ts';
 import type { Territory } from './territory.ts';
@@ -11,6 +12,11 @@ import type { Territory } from './territory.ts';
 /** With `later`, the lane's pace says when to ask again. */
 export type RobotsAnswer =
   { kind: 'body'; body: Buffer } | { kind: 'later' } | { kind: 'fault'; error: CrawlError; tries: number };
+
+interface Means extends Pick<CrawlHop, 'attach' | 'settings'> {
+  exchange: Exchange;
+  territory: Territory;
+}
 
 const NO_RULES: RobotsAnswer = { kind: 'body', body: Buffer.alloc(0) };
 
@@ -30,11 +36,7 @@ function faultOf(error: CrawlError, origin: string, redirected: boolean): CrawlE
 export async function fetchRobots(
   origin: string,
   lane: Lane,
-  {
-    exchange,
-    territory: { standingOf },
-    settings,
-  }: { exchange: Exchange; territory: Territory; settings: CrawlSettings },
+  { exchange, territory: { standingOf }, attach, settings }: Means,
 ): Promise<RobotsAnswer> {
   const { pacer } = lane;
   const ask = { url: `${origin}/robots.txt`, method: 'GET' };
@@ -44,7 +46,7 @@ export async function fetchRobots(
     const redirected = course.redirects.length > 0;
     const standing = await standingOf(new URL(course.next.url));
     if (!(await pacer.start(redirected ? Number.POSITIVE_INFINITY : 0))) return { kind: 'later' };
-    const hop = { ...course.next, ...standing, settings, cookies, attempt: retries + 1, standingOf };
+    const hop = { ...course.next, ...standing, settings, cookies, attempt: retries + 1, standingOf, attach };
     const { result } = await exchange(lane, { ...hop, purpose: 'robots' });
     const step = nextStep(ask, course, result, settings);
     if (step.kind === 'redirect') {

@@ -1,7 +1,7 @@
 import type { Plan } from '../recipe/plan.ts';
 import type { Store } from '../store/store.ts';
 import type { Job, Outcome, StoredCookie, SyncCall, SyncReply } from '../store/sync.ts';
-import type { CrawlTransport } from './crawl-hop.ts';
+import type { CrawlTransport, Piece } from './crawl-hop.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { createExchange } from './exchange.ts';
 import { Finder } from './finder.ts';
@@ -13,6 +13,7 @@ import { Territory } from './territory.ts';
 import { Visit, type VisitTools } from './visit.ts';
 
 export interface ShiftOptions {
+  worker: string;
   plan: Plan;
   store: Store;
   transport: CrawlTransport;
@@ -36,6 +37,7 @@ export class Shift {
   #outcomes: Outcome[] = [];
   #cookies: StoredCookie[] = [];
   #notes: SyncCall['notes'] = [];
+  #pieces: Piece[] = [];
   #joined = 0;
 
   constructor(options: ShiftOptions) {
@@ -44,7 +46,14 @@ export class Shift {
     this.#options = options;
     const territory = new Territory(store, settings);
     const exchange = createExchange(transport, onAttempt);
-    const origins = new Origins({ store, territory, exchange, settings, note: (note) => this.#notes.push(note) });
+    const origins = new Origins({
+      store,
+      territory,
+      exchange,
+      settings,
+      note: (note) => this.#notes.push(note),
+      attach: (...pieces) => void this.#pieces.push(...pieces),
+    });
     const finder = new Finder(territory, settings);
     this.#tools = { plan, territory, exchange, origins, finder, settingsFor: settingsByRequest(plan) };
     this.#dispatcher = new Dispatcher({
@@ -53,6 +62,10 @@ export class Shift {
       mayStart,
       onIdle: () => options.wantSync(this.running === 0 ? 'now' : 'soon'),
     });
+  }
+
+  get worker(): string {
+    return this.#options.worker;
   }
 
   get running(): number {
@@ -64,10 +77,10 @@ export class Shift {
   }
 
   /** Takes everything that the next call carries. */
-  nextCall(outlook: Outlook): Omit<SyncCall, 'dead' | 'report'> {
+  nextCall(outlook: Outlook): Omit<SyncCall, 'dead' | 'report'> & { pieces: Piece[] } {
     const { concurrency, hostConcurrency } = this.#options.plan.settings;
-    const call = { outcomes: this.#outcomes, cookies: this.#cookies, notes: this.#notes };
-    [this.#outcomes, this.#cookies, this.#notes] = [[], [], []];
+    const call = { outcomes: this.#outcomes, cookies: this.#cookies, notes: this.#notes, pieces: this.#pieces };
+    [this.#outcomes, this.#cookies, this.#notes, this.#pieces] = [[], [], [], []];
     const hosts: SyncCall['hosts'] = [];
     // While hosts wait, each lane counts as one request, so that a few slow hosts cannot keep the rest out.
     // Only when there are more hosts than that do they take turns.
@@ -122,6 +135,7 @@ export class Shift {
       this.#outcomes.push(outcome);
       if (visit.cookies.length > 0) this.#cookies.push(...lane.cookies.commit(visit.cookies));
       if (visit.notes.length > 0) this.#notes.push(...visit.notes);
+      if (visit.pieces.length > 0) this.#pieces.push(...visit.pieces);
       if (outcome.kind === 'done' && lane.isOutrankedBy(outcome.found)) lane.yield();
       this.#options.wantSync('time');
     } catch (error) {

@@ -10,7 +10,7 @@ import type { SitemapReader } from '../policy/sitemap.ts';
 import { trapIn } from '../policy/traps.ts';
 import type { RequestOverrides } from '../recipe/recipe.ts';
 import type { Job, Outcome, StoredCookie } from '../store/sync.ts';
-import type { CrawlHop } from './crawl-hop.ts';
+import type { CrawlHop, Piece } from './crawl-hop.ts';
 import type { Exchange } from './exchange.ts';
 import { type HarvestTools, harvestPage, harvestSitemap } from './harvest.ts';
 import type { Lane } from './lane.ts';
@@ -36,6 +36,7 @@ export class Visit {
   /** Committed with the outcome. */
   readonly cookies: StoredCookie[] = [];
   readonly notes: [key: string, value: string][] = [];
+  readonly pieces: Piece[] = [];
   readonly #job: Job;
   readonly #lane: Lane;
   readonly #tools: VisitTools;
@@ -132,7 +133,8 @@ export class Visit {
       trusted,
       cookies,
       types,
-      purpose: 'page',
+      purpose: isAway(this.#task) ? 'check' : 'page',
+      attach: (...pieces) => void this.pieces.push(...pieces),
       attempt,
       standingOf,
     };

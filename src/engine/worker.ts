@@ -3,7 +3,7 @@ import type { Counts } from '../store/counts.ts';
 import type { Session, Store } from '../store/store.ts';
 import type { SyncReply } from '../store/sync.ts';
 import { Alarm } from './alarm.ts';
-import type { CrawlTransport } from './crawl-hop.ts';
+import type { Wire } from './crawl-hop.ts';
 import { deadAmong, newWorker } from './identity.ts';
 import { REPORT_MS } from './lane.ts';
 import { RateMeter } from './rate-meter.ts';
@@ -13,7 +13,7 @@ import { Shift } from './shift.ts';
 export interface WorkerOptions {
   plan: Plan;
   store: Store;
-  transport: CrawlTransport;
+  wire: Wire;
   /** How many records the slowest reader has taken. The worker rests while that is far behind. */
   readUpTo(): number;
   onCommit?(counts: Counts, failures: FailureReport[]): void;
@@ -79,16 +79,17 @@ export class Worker {
   }
 
   async #sync(session: Session, shift: Shift): Promise<SyncReply | undefined> {
-    const { plan, readUpTo, onCommit } = this.#options;
+    const { plan, wire, readUpTo, onCommit } = this.#options;
     const dead = await this.#findDead();
     const startedAtMs = performance.now();
     this.#alarm.reset();
     this.#awaitsReader = readUpTo() < (this.#last?.counts.records ?? 0) - UNREAD_RECORDS;
-    const call = shift.nextCall({
+    const { pieces, ...call } = shift.nextCall({
       crowded: this.#last?.crowded ?? false,
       halted: this.#isHalted,
       horizonMs: Math.max(100, 8 * this.#syncMs),
     });
+    if (wire.keep && pieces.length > 0) call.notes.push(await wire.keep(shift.worker, pieces));
     const ended = call.outcomes.filter(({ kind }) => kind !== 'released' && kind !== 'again');
     const reply = await session.sync({ ...call, dead, report: this.#report(shift, ended.length) });
     if (!reply) return undefined;
@@ -107,11 +108,12 @@ export class Worker {
   }
 
   #newShift(worker: string, lease: { held: boolean }): Shift {
-    const { plan, store, transport, onAttempt } = this.#options;
+    const { plan, store, wire, onAttempt } = this.#options;
     return new Shift({
+      worker,
       plan,
       store,
-      transport,
+      transport: wire.send,
       // A worker that was frozen or cut off may have lost its slots without knowing.
       mayStart: () => lease.held && !this.#isHalted && performance.now() < this.#leaseEndsAtMs,
       wantSync: (when) => {

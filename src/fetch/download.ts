@@ -8,7 +8,7 @@ import { Fault } from './fault.ts';
 import type { BodySink, Hop, ReplyHead } from './hop.ts';
 import { isChunked } from './response-head.ts';
 
-const DEFAULT_MAX_BYTES = 32 * 1024 * 1024;
+export const DEFAULT_MAX_BYTES: number = 32 * 1024 * 1024;
 const SNIFF_BYTES = 512;
 const QUEUE_BYTES = 256 * 1024;
 /** A compressed body is held back, to be unpacked in one call, only while it is this small and this young. */

@@ -8,11 +8,11 @@ export class FileSink implements BodySink {
   readonly #partPath: string;
   readonly #opening: Promise<FileHandle>;
 
-  /** `mode` is the permissions of the new file. */
-  constructor(path: string, mode?: number) {
+  /** `mode` is the permissions of the new file, and `partFolder` is where it grows, on the same disk. */
+  constructor(path: string, { mode, partFolder = dirname(path) }: { mode?: number; partFolder?: string } = {}) {
     this.#path = path;
     // Not named after the file, whose name may already be as long as a name can be.
-    this.#partPath = join(dirname(path), `.antcrawl-${Math.random().toString(36).slice(2)}.part`);
+    this.#partPath = join(partFolder, `.antcrawl-${Math.random().toString(36).slice(2)}.part`);
     this.#opening = mkdir(dirname(path), { recursive: true }).then(() => open(this.#partPath, 'wx', mode));
     // Whichever call comes next reports a failure.
     this.#opening.catch(() => {});

@@ -63,6 +63,8 @@ export interface Reply extends ReplyHead {
   /** A 2xx whose type is not among the hop's `types`, so that its body was not downloaded. */
   unwanted: boolean;
   timings: Timings;
+  /** Where the body has been saved. */
+  file?: string;
 }
 
 /** Sends a hop. It rejects with a `CrawlError`, the signal's reason or a sink's own error. Features wrap one. */

@@ -15,6 +15,7 @@ export function toPage(reply: Reply, course: Course, settings: RequestSettings):
     bytes: reply.bytes,
     redirects: course.redirects,
     attempts: course.attempts,
+    file: reply.file,
     timings: reply.timings,
     encoding: settings.encoding,
     defaultEncoding: settings.defaultEncoding,

@@ -23,6 +23,8 @@ export class Page {
   readonly redirects: string[];
   readonly attempts: number;
   readonly timings: Timings;
+  /** Where `save` has put the body, from the working folder. `body` is then empty unless it is text. */
+  readonly file: string | undefined;
 
   readonly #init: PageInit;
   #encoding: string | undefined;
@@ -41,6 +43,7 @@ export class Page {
     this.redirects = init.redirects;
     this.attempts = init.attempts;
     this.timings = init.timings;
+    this.file = init.file;
     this.#init = init;
   }
 

@@ -23,6 +23,7 @@ export interface PageInit {
   redirects: string[];
   attempts: number;
   timings: Timings;
+  file?: string;
   /** The WHATWG name of an encoding that overrides what the page says. */
   encoding?: string;
   /** The WHATWG name of the encoding that replaces detection. */

@@ -5,7 +5,7 @@ import { OCCASIONAL_KEYS, withData } from './record.ts';
 
 /** The route of a plain crawl: a record for the page, and then `followLinks`. */
 export function plainRoute(
-  { markdown }: CrawlSettings,
+  { markdown, save }: CrawlSettings,
   followLinks: PlannedRoute = ({ follow }) => follow(),
 ): PlannedRoute {
   return (context) => {
@@ -21,6 +21,7 @@ export function plainRoute(
       referrer: request.referrer,
     };
     if (markdown) record.markdown = isHtml(page.contentType) ? page.markdown() : null;
+    if (save) record.file = page.file ?? null;
     emit(withData(record, request.data, OCCASIONAL_KEYS));
     followLinks(context);
   };

@@ -2,7 +2,7 @@ import { CrawlError } from '../errors.ts';
 import type { CrawlOptions } from '../options/crawl-options.ts';
 import { parseJson } from '../page/json.ts';
 import type { Target } from '../recipe/make-plan.ts';
-import type { Recipe, Request } from '../recipe/recipe.ts';
+import type { Recipe, RecordOf, Request } from '../recipe/recipe.ts';
 import { openStore } from '../store/open-store.ts';
 import { type CrawlEvents, Run } from './run.ts';
 import type { Summary } from './summary.ts';
@@ -45,7 +45,7 @@ async function* recordsOf<Item>(run: Run, done: Promise<Summary>): AsyncGenerato
 export function crawl<Name extends string, Item extends object>(
   recipe: Recipe<Name, Item>,
   options?: CrawlOptions,
-): CrawlRun<Item>;
+): CrawlRun<RecordOf<Item>>;
 /** Starts a crawl of some URLs or of a recipe file, or resumes it. */
 export function crawl<Item extends object = Record<string, unknown>>(
   start: string | URL | (string | URL | Request)[],

@@ -109,18 +109,20 @@ export class Run extends EventEmitter<CrawlEvents> {
     const [{ summary, problem }, written] = await Promise.all([working, writing]);
     const isOver = written && summary.ending !== 'stopped';
     await this.#closeOutput(isOver && !problem);
+    const { warc } = plan.settings;
+    if (warc && isOver && !problem) await (await import('../keep/warc-file.ts')).assembleWarc(store, warc);
     if (isOver && summary.ending !== 'max-time') await store.update({ delivered: true });
     return { summary, problem, readerLeft: !written };
   }
 
   async #work(plan: Plan, store: Store, finished: boolean): Promise<void> {
     if (finished) return;
-    const wire = await openWire();
+    const wire = await openWire(plan);
     const isHeard = plan.settings.verbose || this.listenerCount('attempt') > 0;
     this.#worker = new Worker({
       plan,
       store,
-      transport: wire.send,
+      wire,
       readUpTo: () => this.readers.readUpTo,
       onAttempt: isHeard ? (attempt) => this.emit('attempt', attempt) : undefined,
       onCommit: (counts, failures) => {

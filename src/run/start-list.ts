@@ -24,7 +24,7 @@ async function* batchesOf(plan: Plan, list?: { path: string; label: string }): A
   if (!list) return;
   const { readUrlList } = await import('../recipe/url-list.ts');
   const [route = ''] = Object.keys(plan.routes);
-  for await (const rows of readUrlList(list.path)) {
+  for await (const rows of readUrlList(list.path, list.label)) {
     yield rows.map(({ url, data, line }) => {
       try {
         return plan.startRequest(url, data);

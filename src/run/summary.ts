@@ -73,6 +73,6 @@ export async function summarise(
   if (ending === 'stopped') return { summary };
   if (!after.counts.started) return { summary, problem: await whyNoPage(store) };
   if (!nothingMatched) return { summary };
-  const message = `The selectors matched nothing on any page. ${warnings.join(' ')}`;
+  const message = `The crawl extracted nothing. ${warnings.join(' ')}`;
   return { summary: { ...summary, warnings: [] }, problem: { code: 'ROUTE', message } };
 }

@@ -46,7 +46,7 @@ export function toRoute(rules: Rules, { markdown, carried }: Role): PlannedRoute
         const data = withData({ ...values }, request.data);
         if (hrefs.length > 0) into.request(context, each ? hrefs.slice(0, 1) : hrefs, data);
       } else {
-        emit(withData({ url: page.url, ...text, ...values }, request.data));
+        emit(withData({ url: page.url, ...text, ...(page.file && { file: page.file }), ...values }, request.data));
       }
     }
   }
