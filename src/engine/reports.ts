@@ -20,6 +20,11 @@ export interface FailureReport extends Failure {
   record?: string;
 }
 
+export function failureIn(report: string): Failure {
+  const { isStart: _isStart, record: _record, ...failure }: FailureReport = JSON.parse(report);
+  return failure;
+}
+
 export type SkipReason = 'robots' | 'scope' | 'excluded' | 'duplicate' | 'type' | 'repeating-path' | 'long-url';
 
 /** A request that was left out on purpose. */

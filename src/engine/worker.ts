@@ -7,7 +7,7 @@ import type { Wire } from './crawl-hop.ts';
 import { deadAmong, newWorker } from './identity.ts';
 import { REPORT_MS } from './lane.ts';
 import { RateMeter } from './rate-meter.ts';
-import type { Attempt, FailureReport, WorkerReport } from './reports.ts';
+import { type Attempt, type Failure, failureIn, type WorkerReport } from './reports.ts';
 import { Shift } from './shift.ts';
 
 export interface WorkerOptions {
@@ -16,7 +16,8 @@ export interface WorkerOptions {
   wire: Wire;
   /** How many records the slowest reader has taken. The worker rests while that is far behind. */
   readUpTo(): number;
-  onCommit?(counts: Counts, failures: FailureReport[]): void;
+  onCommit?(counts: Counts): void;
+  onFailure(failure: Failure): void;
   onAttempt?(attempt: Attempt): void;
 }
 
@@ -50,10 +51,13 @@ export class Worker {
       const session = await this.#options.store.join(worker);
       const lease = { held: true };
       const shift = this.#newShift(worker.id, lease);
-      const kept = await this.#work(session, shift).finally(() => {
-        lease.held = false;
+      const kept = await this.#work(session, shift).catch((error) => {
+        this.#fault ??= { error };
+        return true;
       });
-      if (kept) await session.leave();
+      lease.held = false;
+      // After a fault too, since in a process that lives on, the lease would hold the jobs until it runs out.
+      if (kept) await session.leave().catch((error) => (this.#fault ??= { error }));
       if (this.#fault) throw this.#fault.error;
       if (kept || this.#stopAtMs !== undefined) return;
     }
@@ -79,7 +83,7 @@ export class Worker {
   }
 
   async #sync(session: Session, shift: Shift): Promise<SyncReply | undefined> {
-    const { plan, wire, readUpTo, onCommit } = this.#options;
+    const { plan, wire, readUpTo, onCommit, onFailure } = this.#options;
     const dead = await this.#findDead();
     const startedAtMs = performance.now();
     this.#alarm.reset();
@@ -96,10 +100,8 @@ export class Worker {
     this.#syncMs = 0.7 * this.#syncMs + 0.3 * Math.min(100, performance.now() - startedAtMs);
     this.#leaseEndsAtMs = startedAtMs + plan.settings.lease;
     this.#last = reply;
-    onCommit?.(
-      reply.counts,
-      ended.flatMap((outcome) => (outcome.kind === 'failed' ? JSON.parse(outcome.report) : [])),
-    );
+    for (const outcome of ended) if (outcome.kind === 'failed') onFailure(failureIn(outcome.report));
+    onCommit?.(reply.counts);
     return reply;
   }
 

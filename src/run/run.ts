@@ -1,15 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { Dashboard } from '../dashboard/server.ts';
 import type { Attempt, Failure } from '../engine/reports.ts';
-import { Worker } from '../engine/worker.ts';
 import type { Layer } from '../options/parse.ts';
 import { type Output, openOutput } from '../output/output.ts';
 import { makePlan, type Target } from '../recipe/make-plan.ts';
 import type { Plan } from '../recipe/plan.ts';
 import { type Totals, totalsOf } from '../report/totals.ts';
 import type { Store } from '../store/store.ts';
+import { Crew, checkThreads } from './crew.ts';
 import { type OpenCrawl, openCrawl } from './open-crawl.ts';
-import { openWire } from './open-wire.ts';
 import { Readers } from './readers.ts';
 import { type Problem, type Summary, summarise } from './summary.ts';
 
@@ -42,16 +41,18 @@ export class Run extends EventEmitter<CrawlEvents> {
   /** Settles once the state is open and seeded. */
   readonly opened: Promise<OpenCrawl>;
   readonly result: Promise<RunResult>;
+  readonly #source: { targets: Target[]; options: Layer };
   readonly #startedAtMs = performance.now();
   readonly #stopping = new AbortController();
   #cut: keyof typeof GRACE_MS | undefined;
-  #worker: Worker | undefined;
+  #crew: Crew | undefined;
   #output: Output | undefined;
   #deadline: NodeJS.Timeout | undefined;
 
   /** The records go to `defaultOutput` unless the options or the recipe name another. */
   constructor(targets: Target[], options: Layer, defaultOutput: string | false) {
     super();
+    this.#source = { targets, options };
     this.plan = makePlan(targets, options);
     this.opened = this.plan.then((plan) => this.#open(plan, defaultOutput));
     this.result = this.#run();
@@ -60,11 +61,12 @@ export class Run extends EventEmitter<CrawlEvents> {
   stop(why: keyof typeof GRACE_MS = 'stopped'): void {
     this.#cut ??= why;
     this.#stopping.abort();
-    this.#worker?.stop(GRACE_MS[why]);
+    this.#crew?.stop(GRACE_MS[why]);
   }
 
   async #open(plan: Plan, defaultOutput: string | false): Promise<OpenCrawl> {
     const { output = defaultOutput, format, maxTime } = plan.settings;
+    checkThreads(plan);
     if (maxTime) this.#deadline = setTimeout(() => this.stop('max-time'), maxTime);
     if (output) this.#output = await openOutput(output, format);
     return openCrawl(plan, {
@@ -95,8 +97,9 @@ export class Run extends EventEmitter<CrawlEvents> {
     }
   }
 
-  async #crawl(plan: Plan, { store, before }: OpenCrawl): Promise<RunResult> {
-    const working = this.#work(plan, store, before.finished).then(() => {
+  async #crawl(plan: Plan, crawl: OpenCrawl): Promise<RunResult> {
+    const { store, before } = crawl;
+    const working = this.#work(plan, crawl).then(() => {
       const elapsedMs = performance.now() - this.#startedAtMs;
       return summarise(plan, store, { before, elapsedMs, cut: this.#cut });
     });
@@ -115,27 +118,23 @@ export class Run extends EventEmitter<CrawlEvents> {
     return { summary, problem, readerLeft: !written };
   }
 
-  async #work(plan: Plan, store: Store, finished: boolean): Promise<void> {
-    if (finished) return;
-    const wire = await openWire(plan);
+  async #work(plan: Plan, { store, address, before }: OpenCrawl): Promise<void> {
+    if (before.finished || this.#cut) return;
     const isHeard = plan.settings.verbose || this.listenerCount('attempt') > 0;
-    this.#worker = new Worker({
+    this.#crew = new Crew({
+      ...this.#source,
       plan,
       store,
-      wire,
+      address,
       readUpTo: () => this.readers.readUpTo,
       onAttempt: isHeard ? (attempt) => this.emit('attempt', attempt) : undefined,
-      onCommit: (counts, failures) => {
+      onFailure: (failure) => this.emit('failure', failure),
+      onCommit: (counts) => {
         this.readers.committed(counts.records ?? 0);
-        for (const { isStart: _isStart, record: _record, ...failure } of failures) this.emit('failure', failure);
         this.emit('progress', totalsOf(counts));
       },
     });
-    try {
-      if (!this.#cut) await this.#worker.run();
-    } finally {
-      await wire.close();
-    }
+    await this.#crew.done;
   }
 
   /** Says whether the output got everything. If it did not, the crawl is stopped. */
