@@ -1,28 +1,23 @@
 import { isUtf8 } from 'node:buffer';
 import { lazy } from '../load.ts';
-import { attributeOf, RAW_TEXT, type Tag } from './html/syntax.ts';
-import { Tags } from './html/tags.ts';
 import { isHtml, isText, isXml } from './media-type.ts';
 import type { PageInit } from './response.ts';
 
 const codecs = lazy<typeof import('@exodus/bytes/encoding.js')>('@exodus/bytes/encoding.js');
+const sniffing = lazy<typeof import('encoding-sniffer/sniffer')>('encoding-sniffer/sniffer');
 const chardet = lazy<typeof import('chardet')>('chardet');
 
-/** A meta tag counts anywhere in this many bytes, and after them for as long as the head lasts, as in Chromium. */
+/** Enough for a byte order mark, or for `<?x` in UTF-16. */
+const OPENING_BYTES = 6;
 const PRESCAN_BYTES = 1024;
-const HEAD_TAGS = new Set(['html', 'head', 'meta', 'link', 'base', 'object', ...RAW_TEXT]);
+const MARKUP_BYTES = 1024 * 1024;
+const SLICE_BYTES = 128;
+const NO_MARKUP = /<!--.*?(?:-->|$)|<(script|style|title|textarea)[\s>].*?(?:<\/\1\s*>|$)/gis;
+const BODY_TAG = /<(?!(?:html|head|meta|link|base|object|noscript)\b)[a-z]/i;
 
 /** How much of an undeclared page's text detection reads. */
 const SAMPLE_BYTES = 4096;
 const SHORT_SAMPLE_BYTES = 512;
-
-const OPENINGS: readonly (readonly [string, string])[] = [
-  ['\xef\xbb\xbf', 'UTF-8'],
-  ['\xff\xfe', 'UTF-16LE'],
-  ['\xfe\xff', 'UTF-16BE'],
-  ['<\0?\0x\0', 'UTF-16LE'],
-  ['\0<\0?\0x', 'UTF-16BE'],
-];
 
 const bufferOf = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
@@ -43,37 +38,30 @@ function fromHeader(contentType = ''): string | undefined {
   return values.findLast(Boolean);
 }
 
-/** A declaration that could be read as ASCII is not in UTF-16, whatever it says. */
-function declaredName(label: string | undefined): string | undefined {
-  const name = nameOf(label);
-  if (name === 'x-user-defined') return 'windows-1252';
-  return name?.startsWith('UTF-16') ? 'UTF-8' : name;
-}
-
-function metaLabel({ attrs }: Tag): string | undefined {
-  const isPragma = attributeOf(attrs, 'http-equiv')?.toLowerCase() === 'content-type';
-  const content = (isPragma && attributeOf(attrs, 'content')) || '';
-  return attributeOf(attrs, 'charset') ?? [...content.matchAll(CHARSET)][0]?.[1];
-}
-
-function fromMeta(raw: string, within: 'head' | 'page'): string | undefined {
-  const tags = new Tags(raw);
-  let inHead = true;
-  for (let tag = tags.next(); tag; tag = tags.next()) {
-    if (within === 'head' && !inHead && tags.at > PRESCAN_BYTES) break;
-    const name = tag.name === 'meta' && !tags.isEnd ? declaredName(metaLabel(tag)) : undefined;
-    if (name) return name;
-    inHead &&= HEAD_TAGS.has(tag.name);
-    if (!tags.isEnd && tag.name !== 'noscript') tags.rawText(tag.name);
+/** The HTML standard's sniffing: a byte order mark, or else the header's label, a meta tag or an XML declaration. */
+function sniff(bytes: Uint8Array, transportLayerEncodingLabel?: string): string | undefined {
+  const { Sniffer, ResultType } = sniffing();
+  const sniffer = new Sniffer({ maxBytes: Number.POSITIVE_INFINITY, transportLayerEncodingLabel });
+  // It would read on to the end, and the tag is nearly always at the start.
+  for (let at = 0; at === 0 || (at < bytes.length && sniffer.resultType > ResultType.META_TAG); at += SLICE_BYTES) {
+    sniffer.write(bytes.subarray(at, at + SLICE_BYTES));
   }
-  return undefined;
+  return sniffer.resultType === ResultType.DEFAULT ? undefined : sniffer.encoding;
 }
 
-function fromMarkup({ body, contentType }: PageInit, start: string): string | undefined {
-  const html = isHtml(contentType);
-  if (!html && !isXml(contentType)) return undefined;
-  const meta = html ? (fromMeta(start, 'head') ?? fromMeta(latin1(body), 'head')) : undefined;
-  return meta ?? declaredName(/^\s*<\?xml[^>]*?encoding\s*=\s*["']([^"']+)/.exec(start)?.[1]);
+/** Chromium takes no meta tag from a script, as the standard would, and reads on for as long as the head lasts. */
+function fromMarkup(body: Uint8Array, within: 'start' | 'head' | 'page'): string | undefined {
+  const markup = latin1(body, within === 'start' ? PRESCAN_BYTES : MARKUP_BYTES).replace(NO_MARKUP, ' ');
+  const end = within === 'head' ? markup.search(BODY_TAG) : -1;
+  return sniff(Buffer.from(end < 0 ? markup : markup.slice(0, end), 'latin1'));
+}
+
+function declared({ body, headers, contentType }: PageInit): string | undefined {
+  const label = fromHeader(headers['content-type']);
+  const outside = sniff(body.subarray(0, OPENING_BYTES), label);
+  if (outside) return outside;
+  if (isHtml(contentType)) return fromMarkup(body, 'start') ?? fromMarkup(body, 'head');
+  return isXml(contentType) ? sniff(Buffer.from(latin1(body, PRESCAN_BYTES).trimStart(), 'latin1')) : undefined;
 }
 
 /** The text around the page's non-ASCII bytes. Markup and scripts would make every page look like English. */
@@ -104,25 +92,16 @@ function guess(sample: Buffer): string {
 function detect({ body, contentType }: PageInit): string {
   if (!isText(contentType)) return 'UTF-8';
   if (isUtf8(body)) return bufferOf(body).includes('\x1b$B') ? 'ISO-2022-JP' : 'UTF-8';
-  const raw = latin1(body);
-  const sample = sampleOf(raw);
+  const sample = sampleOf(latin1(body));
   if (isMostlyUtf8(sample)) return 'UTF-8';
-  const lateMeta = isHtml(contentType) ? fromMeta(raw, 'page') : undefined;
+  const lateMeta = isHtml(contentType) ? fromMarkup(body, 'page') : undefined;
   if (lateMeta) return lateMeta;
   return guess(sample);
 }
 
 /** The WHATWG name of a page's encoding. */
 export function encodingOf(init: PageInit): string {
-  const start = latin1(init.body, PRESCAN_BYTES);
-  return (
-    nameOf(init.encoding) ??
-    OPENINGS.find(([opening]) => start.startsWith(opening))?.[1] ??
-    fromHeader(init.headers['content-type']) ??
-    fromMarkup(init, start) ??
-    nameOf(init.defaultEncoding) ??
-    detect(init)
-  );
+  return nameOf(init.encoding) ?? declared(init) ?? nameOf(init.defaultEncoding) ?? detect(init);
 }
 
 /** Whether a byte that looks like one of HTML's delimiters always is one. */

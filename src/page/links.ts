@@ -116,15 +116,24 @@ export const linksOf = oncePerPage((page): Links => {
 });
 
 function linksAt(match: Element): string[] {
-  const own = linkOf(match) ?? match.attribs.href;
+  const own = linkOf(match) ?? match.attribs.href ?? match.attribs.src;
   if (own !== undefined) return [own];
   const inside = elementsIn(match, ({ name }) => linkAttribute(name) !== undefined);
   if (inside.length > 0) return inside.map((element) => linkOf(element) ?? '');
-  // RSS and sitemaps write a link as an element's text.
-  return match.namespace === undefined && /^(?:link|loc)$/.test(match.name) ? [textOf(match)] : [];
+  // Feeds and sitemaps write a link as an element's text.
+  const isLinkElement = match.namespace === undefined && /^(?:link|loc)$/.test(match.name);
+  return [textOf(match)].filter((text) => isLinkElement || /^https?:\/\/\S+$/i.test(text));
 }
 
-/** The link of each element that matches, or else the links inside it, in the form of {@link Links.hrefs}. */
+/** The link of each element, or else the links inside it, in the form of {@link Links.hrefs}. Text is a link itself. */
+export function hrefsAt(page: Source, matches: (Element | string)[]): string[] {
+  return hrefsOf(
+    matches.flatMap((match) => (typeof match === 'string' ? match : linksAt(match))),
+    page.encoding,
+  );
+}
+
+/** {@link hrefsAt} the elements that match `selector`. */
 export function hrefsIn(page: Source, selector: string): string[] {
-  return hrefsOf(selectAll(documentOf(page), selector).flatMap(linksAt), page.encoding);
+  return hrefsAt(page, selectAll(documentOf(page), selector));
 }

@@ -121,8 +121,8 @@ describe('into', () => {
     expect(await run(list, html, { data: { shop: 'S' } })).toMatchObject({
       records: [],
       followed: [
-        { hrefs: [`${SHOP}a`], route: 'item', data: { listed: 'A', shop: 'S' } },
-        { hrefs: [`${SHOP}2`], route: 'list', data: { shop: 'S' } },
+        { hrefs: ['/a'], route: 'item', data: { listed: 'A', shop: 'S' } },
+        { hrefs: ['/2'], route: 'list', data: { shop: 'S' } },
       ],
     });
   });

@@ -1,13 +1,12 @@
+import type { Element } from 'domhandler';
 import { text } from '../../options/kinds.ts';
-import { linksOf } from '../../page/links.ts';
-import type { Page } from '../../page/page.ts';
-import { selectAll } from '../../page/select.ts';
+import { hrefsAt, linksOf } from '../../page/links.ts';
 import type { PlannedContext } from '../plan.ts';
 import type { RequestData } from '../recipe.ts';
 import { priority as priorityKind, routeName } from '../request.ts';
 import type { Spot } from '../spot.ts';
 import { readQuery, readRule } from './field.ts';
-import { contentOf, type Match, type Query, type Scope } from './query.ts';
+import { contentOf, type Query, type Scope } from './query.ts';
 
 /** A rule of `follow` or `into`. */
 export interface Link {
@@ -23,22 +22,15 @@ function usable(value: unknown): string[] {
   return ['string', 'number', 'bigint'].includes(typeof value) && value !== '' ? [String(value)] : [];
 }
 
-/** An element's own link, or else those inside it. */
-function hrefsOf(match: Match): string[] {
-  if ('value' in match) return usable(match.value);
-  const { element } = match;
-  const own = element.attribs.href ?? element.attribs.src;
-  if (own !== undefined) return [own];
-  const inside = selectAll(element, 'a[href], area[href], frame[src], iframe[src]');
-  if (inside.length > 0) return inside.map(({ attribs }) => attribs.href ?? attribs.src ?? '');
-  // A feed's <link> and a sitemap's <loc> hold the URL as text.
-  return usable(contentOf(match)).filter((url) => /^https?:\/\/\S+$/i.test(url));
-}
+/** A disabled button has a `javascript:` link, and leads nowhere. */
+const OTHER_SCHEME = /^\s*(?!https?:)[a-z][a-z\d+.-]*:/i;
 
-/** A disabled button has `href="#"` or `javascript:`, and leads nowhere. */
-function absolute(href: string, page: Page): string[] {
-  const url = /^\s*(#|$)/.test(href) ? undefined : linksOf(page).resolve(href);
-  return url ? [url.href] : [];
+/** The links of the matches, as written: the crawl resolves only those that are new to it. */
+function hrefsOf(query: Query, scope: Scope): string[] {
+  const matches = query
+    .all(scope)
+    .flatMap<Element | string>((match) => ('value' in match ? usable(match.value) : match.element));
+  return hrefsAt(scope.page, matches).filter((href) => !OTHER_SCHEME.test(href));
 }
 
 /** The round trip through UTF-8 mends a lone surrogate, on which `encodeURIComponent` would throw. */
@@ -61,12 +53,11 @@ export function compileLink(given: unknown, spot: Spot, routes: object, own: str
     return {
       query,
       route,
-      find: (scope) =>
-        query
-          .all(scope)
-          .flatMap(hrefsOf)
-          .flatMap((href) => absolute(href, scope.page))
-          .map(fill),
+      find(scope) {
+        const hrefs = hrefsOf(query, scope);
+        if (template === undefined) return hrefs;
+        return hrefs.flatMap((href) => linksOf(scope.page).resolve(href)?.href ?? []).map(fill);
+      },
       request: ({ result }, hrefs, data) => result.followed.push({ hrefs, route, priority, data }),
     };
   }

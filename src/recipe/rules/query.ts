@@ -2,7 +2,7 @@ import type { Element } from 'domhandler';
 import type { JSONValue } from 'json-p3';
 import { messageOf } from '../../errors.ts';
 import { lazy } from '../../load.ts';
-import { linksOf } from '../../page/links.ts';
+import { absoluteUrl } from '../../page/links.ts';
 import type { Page } from '../../page/page.ts';
 import { checkSelector, documentOf, selectAll, selectFirst, textOf } from '../../page/select.ts';
 import { oncePerPage } from '../../page/source.ts';
@@ -98,8 +98,8 @@ function attributeOf({ attribs }: Element, given: string, page: Page): string | 
   const name = Object.hasOwn(attribs, given) ? given : given.toLowerCase();
   const value = Object.hasOwn(attribs, name) ? attribs[name]?.trim() : undefined;
   if (!value || !URL_ATTRIBUTE.test(name)) return value;
-  const url = linksOf(page).resolve(value);
-  return url ? url.href + (/#.*/s.exec(value)?.[0] ?? '') : value;
+  const url = absoluteUrl(page, value);
+  return url?.protocol.startsWith('http') ? url.href : value;
 }
 
 /** Compiles `selector[@attribute]` or JSONPath. With `json`, that path is applied to the JSON in each match's text. */
