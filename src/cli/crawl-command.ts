@@ -1,3 +1,4 @@
+import { CrawlError } from '../errors.ts';
 import { Run } from '../run/run.ts';
 import { INTERRUPTED, onInterrupt } from './interrupt.ts';
 import { showProgress } from './progress.ts';
@@ -8,7 +9,9 @@ import { formatCount, LiveLine } from './terminal.ts';
 export async function runCrawl(targets: string[], flags: Record<string, unknown>): Promise<number> {
   const line = new LiveLine();
   const run = new Run(targets, { values: flags, source: 'flag' }, '-');
+  let isInterrupted = false;
   const unwatch = onInterrupt(() => {
+    isInterrupted = true;
     line.print('Stopping. Press Ctrl-C again to stop at once; nothing is lost either way.');
     run.stop();
   });
@@ -27,6 +30,11 @@ export async function runCrawl(targets: string[], flags: Record<string, unknown>
     if (!summary.tooManyFailures) return 0;
     line.print(`antcrawl: ${formatCount(summary.failed)} failed, which is more than --max-failures allows.`);
     return 3;
+  } catch (error) {
+    // Ctrl-C also ends a wait for Redis, which the store can only report as a fault.
+    if (!(isInterrupted && error instanceof CrawlError)) throw error;
+    line.print(error.message);
+    return INTERRUPTED;
   } finally {
     line.clear();
     unwatch();

@@ -3,8 +3,9 @@ import type { CrawlSettings } from '../options/crawl-options.ts';
 import type { Links } from '../page/links.ts';
 import type { Followed, PlannedRequest } from '../recipe/plan.ts';
 import type { Job } from '../store/sync.ts';
+import { FoundJob } from './job.ts';
 import { Recent } from './recent.ts';
-import { idOf, keyAs, keyOf, type Role, type Task, toJob } from './task.ts';
+import { idOf, keyAs, keyOf, type Role, type Task } from './task.ts';
 import type { Placing, Territory } from './territory.ts';
 
 /** Where a page leads. */
@@ -28,17 +29,28 @@ interface Candidate {
 
 const CACHE_CHARS = 12_000_000;
 
-export function jobFor(
-  { key, ...request }: PlannedRequest,
-  place: Pick<Task, 'role' | 'depth' | 'referrer' | 'invalid'>,
-): Job {
-  const task: Task = { ...request, ...place };
-  if (key !== undefined) task.keyed = true;
-  return toJob(idOf(keyFor({ key, ask: request.ask })), task);
+function keyFor({ key, ask }: PlannedRequest): string {
+  return key ?? keyOf(ask);
 }
 
-function keyFor({ key, ask }: Pick<PlannedRequest, 'key' | 'ask'>): string {
-  return key ?? keyOf(ask);
+export function jobFor(
+  request: PlannedRequest,
+  { role, depth, referrer, invalid }: Pick<Task, 'role' | 'depth' | 'referrer' | 'invalid'>,
+): Job {
+  const { ask, route, priority, data, options, key } = request;
+  const keyed = key === undefined ? undefined : true;
+  return new FoundJob(idOf(keyFor(request)), {
+    ask,
+    route,
+    priority,
+    data,
+    options,
+    keyed,
+    role,
+    depth,
+    referrer,
+    invalid,
+  });
 }
 
 /** Turns what a route followed and enqueued into jobs, leaving out most of those that the store has seen. */
@@ -102,10 +114,10 @@ export class Finder {
       const asked = role && askedUrl(url);
       const key = asked && (role === 'external' ? keyAs(role, asked) : asked);
       if (!key || !isNew(key)) return;
-      const { hrefs: _, headers, ...routing } = from;
+      const { headers, route, priority, data, options } = from;
       // The headers are meant for the site, and not for whatever it links to.
       const ask = { url: asked, method: 'GET', headers: role === 'link' ? headers : undefined };
-      jobs.push(toJob(idOf(key), { ask, role, depth, referrer, ...routing }));
+      jobs.push(new FoundJob(idOf(key), { ask, route, priority, data, options, role, depth, referrer }));
     });
     return jobs;
   }

@@ -2,8 +2,9 @@ import type { CrawlError } from '../errors.ts';
 import { stringifyJson } from '../page/json.ts';
 import { failureRecord } from '../recipe/record.ts';
 import type { Done, Job, Outcome } from '../store/sync.ts';
+import { toJob } from './job.ts';
 import type { FailureReport, SkipReason, SkipReport } from './reports.ts';
-import { isSitemap, type Task, toJob } from './task.ts';
+import { isSitemap, type Task } from './task.ts';
 
 const SKIP_MESSAGES: Record<SkipReason, string> = {
   robots: "The site's robots.txt forbids it. If you have the owner's leave, use --no-robots.",

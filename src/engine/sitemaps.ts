@@ -1,7 +1,8 @@
 import { askedUrl, isHttp } from '../fetch/ask.ts';
 import type { Plan } from '../recipe/plan.ts';
 import type { Job } from '../store/sync.ts';
-import { idOf, keyAs, type Task, toJob } from './task.ts';
+import { toJob } from './job.ts';
+import { idOf, keyAs, type Task } from './task.ts';
 
 const SITEMAP_NAME = /\/[^/?]*sitemap[^/?]*\.(xml|txt)(\.gz)?(\?|$)/i;
 

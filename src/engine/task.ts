@@ -1,9 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Course } from '../fetch/course.ts';
 import type { Ask } from '../fetch/hop.ts';
-import { parseJson, stringifyJson } from '../page/json.ts';
 import type { Routing } from '../recipe/plan.ts';
-import type { Job } from '../store/sync.ts';
 
 /**
  * How a request came to be, which decides where it may lead. A `link` is held to the scope. An `external` one lies
@@ -30,10 +28,6 @@ export interface Task extends Routing {
   throttled?: { recoveries: number; refunds: number };
 }
 
-const MAX_HOST_LENGTH = 253;
-/** What sitemaps are counted under. */
-const SITEMAPS_ROUTE = '(sitemaps)';
-
 /** A 128-bit hash, and a little more. */
 export function idOf(key: string): string {
   return hash('sha256', key, 'base64url').slice(0, 22);
@@ -48,40 +42,6 @@ export function keyOf({ method, url, body }: Ask): string {
 /** A URL that is read as a sitemap, or only checked, is still to be fetched as a page. */
 export function keyAs(role: 'sitemap' | 'discovery' | 'external', url: string): string {
   return `${role}\0${url}`;
-}
-
-/** The name that the pace goes by. `url` is serialised and has no credentials. */
-export function hostOf(url: string): string {
-  const host = /^https?:\/\/(\[[^\]]*\]|[^:/]*)/.exec(url)?.[1] ?? '';
-  return host.replace(/\.$/, '').slice(-MAX_HOST_LENGTH);
-}
-
-/** JSON cannot hold bytes. */
-type PackedAsk = Ask & { base64?: string };
-
-function pack({ body, ...ask }: Ask): PackedAsk {
-  return body instanceof Uint8Array ? { ...ask, base64: Buffer.from(body).toString('base64') } : { ...ask, body };
-}
-
-function unpack({ base64, ...ask }: PackedAsk): Ask {
-  return base64 === undefined ? ask : { ...ask, body: Buffer.from(base64, 'base64') };
-}
-
-function withAsks(task: Task, change: (ask: Ask) => Ask): Task {
-  const { ask, course } = task;
-  return { ...task, ask: change(ask), course: course && { ...course, next: change(course.next) } };
-}
-
-export function toJob(id: string, task: Task, crashes = 0): Job {
-  const route = isSitemap(task) ? SITEMAPS_ROUTE : task.route.replace(/[\t\n]/g, ' ');
-  const body = stringifyJson(task.ask.body instanceof Uint8Array ? withAsks(task, pack) : task);
-  const host = hostOf((task.course?.next ?? task.ask).url);
-  return { id, host, priority: task.priority, route, crashes, body };
-}
-
-export function toTask(job: Job): Task {
-  const task = parseJson(job.body) as Task;
-  return 'base64' in task.ask ? withAsks(task, unpack) : task;
 }
 
 export function isSitemap({ role }: Task): boolean {

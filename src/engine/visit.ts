@@ -13,11 +13,12 @@ import type { Job, Outcome, StoredCookie } from '../store/sync.ts';
 import type { CrawlHop, Piece } from './crawl-hop.ts';
 import type { Exchange } from './exchange.ts';
 import { type HarvestTools, harvestPage, harvestSitemap } from './harvest.ts';
+import { hostOf, toTask } from './job.ts';
 import type { Lane } from './lane.ts';
 import { faultFor, type Origin, type Origins } from './origins.ts';
 import { again, done, failed, skipped } from './outcomes.ts';
 import { discovered, mayBeSitemap, SITEMAP_TYPES } from './sitemaps.ts';
-import { hostOf, isAway, isSitemap, type Task, toTask } from './task.ts';
+import { isAway, isSitemap, type Task } from './task.ts';
 
 export interface VisitTools extends HarvestTools {
   origins: Origins;

@@ -1,5 +1,5 @@
 import type { CrawlHop, CrawlReply, CrawlTransport } from '../engine/crawl-hop.ts';
-import { hostOf } from '../engine/task.ts';
+import { hostOf } from '../engine/job.ts';
 import { CrawlError } from '../errors.ts';
 import { askedUrl, isHttp } from '../fetch/ask.ts';
 import { Limiter } from '../fetch/limiter.ts';

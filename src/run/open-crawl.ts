@@ -1,5 +1,5 @@
 import { deadAmong } from '../engine/identity.ts';
-import { hostOf } from '../engine/task.ts';
+import { hostOf } from '../engine/job.ts';
 import type { Plan } from '../recipe/plan.ts';
 import { isInUse } from '../store/faults.ts';
 import { openStore, type StoreAddress } from '../store/open-store.ts';

@@ -22,7 +22,8 @@ export async function seed(
   let jobs: Job[] = [];
   let notes: [string, string][] = [];
   for await (const batch of list.batches()) {
-    for (const { invalid, ...request } of batch) {
+    for (const request of batch) {
+      const { invalid } = request;
       jobs.push(jobFor(request, { role: 'start', depth: 0, invalid }));
       const facts = invalid ? [] : factsOf(new URL(request.ask.url), settings);
       for (const fact of facts) if (noted.add(fact)) notes.push(noteOf(fact));
