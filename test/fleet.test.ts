@@ -159,7 +159,7 @@ describe.skipIf(lacks('redis-server'))('a worker stops', () => {
     await redis.kill();
     await until(() => waiting.printed.stderr.includes('Waiting for Redis'));
     waiting.kill('SIGINT');
-    expect((await waiting.exit).code).toBeGreaterThan(0);
+    expect((await waiting.exit).code).toBe(130);
   });
 });
 

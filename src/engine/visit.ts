@@ -45,6 +45,8 @@ export class Visit {
   #settings: CrawlSettings;
   #course: Course;
   #hops = 0;
+  /** On the wire, so that `timeout` covers an attempt's redirects too. */
+  #spentMs = 0;
   #sitemap: SitemapReader | undefined;
 
   constructor(job: Job, lane: Lane, tools: VisitTools) {
@@ -114,6 +116,7 @@ export class Visit {
     if (givenUp) this.#giveUp(url, origin, result, hop.url);
     if (probe) return this.#putBack();
     this.#hops++;
+    if (!(result instanceof CrawlError)) this.#spentMs += result.timings.totalMs;
     return this.#after(result);
   }
 
@@ -137,6 +140,7 @@ export class Visit {
       purpose: isAway(this.#task) ? 'check' : 'page',
       attach: (...pieces) => void this.pieces.push(...pieces),
       attempt,
+      spentMs: this.#spentMs,
       standingOf,
     };
   }

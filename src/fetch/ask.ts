@@ -20,22 +20,13 @@ export function isHttp({ protocol }: URL): boolean {
   return protocol === 'https:' || protocol === 'http:';
 }
 
-/** Not by `URL.canParse`, which on Node 20 refuses letters such as ü once its caller is optimised. */
-export function parseUrl(text: string, base?: string): URL | undefined {
-  try {
-    return new URL(text, base);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A URL as a user types it, where no scheme means https. Throws `INVALID_URL`. */
 export function startUrl(text: string): URL {
   const typed = String(text).trim();
   // In `localhost:8080/a`, what looks like a scheme is a host.
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(typed);
   const href = hasScheme ? typed : `https://${typed.replace(/^\/\//, '')}`;
-  const url = typeof text === 'string' && !/^(\.|\/(?!\/))/.test(typed) ? parseUrl(href) : undefined;
+  const url = typeof text === 'string' && !/^(\.|\/(?!\/))/.test(typed) ? URL.parse(href) : undefined;
   if (!url) throw invalidUrl(typed, 'a URL such as https://example.com/');
   if (!isHttp(url)) throw invalidUrl(typed, 'an http or https URL');
   return url;

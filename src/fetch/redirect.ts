@@ -1,5 +1,5 @@
 import { CrawlError } from '../errors.ts';
-import { isHttp, parseUrl, toAsk } from './ask.ts';
+import { isHttp, toAsk } from './ask.ts';
 import type { Course } from './course.ts';
 import type { Reply, ReplyHead } from './hop.ts';
 import { sharesSecrets } from './site.ts';
@@ -23,7 +23,7 @@ export function redirected(course: Course, { status, headers }: Reply, maxRedire
     /[\x80-\xff]/g,
     (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
   );
-  const target = parseUrl(location, url);
+  const target = URL.parse(location, url);
   if (!target || !isHttp(target)) {
     const message = `${url} redirects to ${JSON.stringify(location.slice(0, 200))}, which is not an http or https URL.`;
     return new CrawlError('INVALID_URL', message, { url, status });

@@ -1,5 +1,5 @@
 import type { UserCookie } from '../options/request-kinds.ts';
-import { isIdempotent, parseUrl } from './ask.ts';
+import { isIdempotent } from './ask.ts';
 import { basicAuth } from './basic-auth.ts';
 import { pathMatches } from './cookie-jar.ts';
 import { ACCEPT_ENCODING } from './decompress.ts';
@@ -72,7 +72,7 @@ function refererFor(origin: string, referrer: string | undefined): string {
   if (!referrer) return '';
   const isSameOrigin = referrer.startsWith(origin) && referrer[origin.length] === '/';
   if (isSameOrigin && referrer.length <= MAX_REFERER_LENGTH) return referrer;
-  const from = parseUrl(referrer);
+  const from = URL.parse(referrer);
   return !from || (from.protocol === 'https:' && origin.startsWith('http:')) ? '' : `${from.origin}/`;
 }
 

@@ -34,7 +34,7 @@ export const port: Kind<number | true, number> = {
 export const statePlace: Kind<string, string> = {
   parse(input, source) {
     const place = text.parse(input, source);
-    if (/^[a-z][\w+-]+:\/\//i.test(place) && !(/^rediss?:/i.test(place) && URL.canParse(place))) {
+    if (/^[a-z][\w+-]+:\/\//i.test(place) && !(/^rediss?:/i.test(place) && URL.parse(place))) {
       throw new Error('expected a folder, or a redis:// or rediss:// URL with any password percent-encoded');
     }
     return place;

@@ -133,7 +133,7 @@ export const user: Kind<string, { name: string; password: string }> = {
 /** Checks a proxy's address, and returns it as a URL. The message leaves the address out: it may hold a password. */
 export function proxyUrl(address: string): string {
   const href = address.includes('://') ? address : `http://${address}`;
-  if (!URL.canParse(href) || !/^(https?|socks5h?):\/\/./i.test(href)) {
+  if (!URL.parse(href) || !/^(https?|socks5h?):\/\/./i.test(href)) {
     throw new Error('expected an http://, https:// or socks5:// address, with any password percent-encoded');
   }
   return new URL(href).href;

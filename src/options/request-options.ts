@@ -24,6 +24,7 @@ export const requestOptions = {
       flag: "-H, --header <'Name: value'>",
       help: "a header, for the start URLs' own sites only",
       default: {},
+      shapesResult: true,
     },
     userAgent: {
       kind: kinds.headerValue,
@@ -37,8 +38,14 @@ export const requestOptions = {
       flag: "-b, --cookie <'k=v; k2=v2'|file>",
       help: 'cookies, or a cookies.txt file',
       default: [],
+      shapesResult: true,
     },
-    user: { kind: kinds.user, flag: '-u, --user <name:password>', help: 'credentials for Basic and Digest' },
+    user: {
+      kind: kinds.user,
+      flag: '-u, --user <name:password>',
+      help: 'credentials for Basic and Digest',
+      shapesResult: true,
+    },
   }),
   ...group('Connection', {
     proxy: {

@@ -1,6 +1,7 @@
 import { PassThrough, pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { CrawlError, messageOf } from '../errors.ts';
+import { isHttp } from '../fetch/ask.ts';
 import type { BodySink } from '../fetch/hop.ts';
 import { type SitemapEvents, type SitemapFormat, textFormat, xmlFormat } from './sitemap-formats.ts';
 
@@ -90,9 +91,9 @@ export class SitemapReader implements BodySink {
 
   #add(list: string[], location: string): void {
     const text = location.trim();
-    if (text === '' || !URL.canParse(text, this.#url)) return;
-    const { protocol, href } = new URL(text, this.#url);
-    if (protocol === 'http:' || protocol === 'https:') list.push(href);
+    // Not `URL.canParse`, which on Node 20 refuses letters such as ü once its caller is optimised.
+    const url = text === '' ? null : URL.parse(text, this.#url);
+    if (url && isHttp(url)) list.push(url.href);
   }
 }
 

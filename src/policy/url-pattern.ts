@@ -44,7 +44,7 @@ function globTest(glob: string): UrlTest {
 
 /** As `URL` would write it: in lower case and Punycode, with no default port. */
 function originGlob(origin: string): string {
-  return URL.canParse(origin) ? new URL(origin).origin : origin.toLowerCase();
+  return URL.parse(origin)?.origin ?? origin.toLowerCase();
 }
 
 function fromRoot(glob: string): string {

@@ -35,9 +35,9 @@ function resolveOn(page: Page, href: string): URL {
 }
 
 /** One call of a route: its context, and what it has done so far. */
-function begin(routes: Plan['routes'], page: Page, request: RouteRequest) {
+function begin({ routes, settings }: Pick<Plan, 'routes' | 'settings'>, page: Page, request: RouteRequest) {
   const result: RouteResult = { records: [], followed: [], enqueued: [], tally: {} };
-  const around: Surroundings = { routes, route: request.route, source: 'code' };
+  const around: Surroundings = { routes, route: request.route, source: 'code', render: settings.render };
   const call = { result, ended: false, context: undefined as unknown as PlannedContext };
   const toUrl = (href: string): URL => resolveOn(page, href);
   // A throw from here would be an unhandled rejection, and end the whole crawl.
@@ -99,7 +99,7 @@ export function invokeRoute(
     });
   if (!Object.hasOwn(routes, name)) throw failure(`is not in the recipe.${suggest(name, Object.keys(routes))}`);
 
-  const call = begin(routes, page, request);
+  const call = begin({ routes, settings }, page, request);
   const succeed = (): RouteResult => {
     call.ended = true;
     const { retry } = call.result;

@@ -31,11 +31,9 @@ function readSettings({ values, source, place }: GivenRecipe, spot: Spot, option
   return settings;
 }
 
-/** A route's own requests are not known yet, and meet a missing browser when the first of them is fetched. */
-async function checkRendering({ render, waitFor, browser }: CrawlSettings, start: PlannedRequest[]): Promise<void> {
-  if (render !== 'never' || start.some(({ options }) => (options?.render ?? 'never') !== 'never')) {
-    (await import('../render/installation.ts')).findInstallation(browser);
-  } else if (waitFor) throw new CrawlError('INVALID_OPTIONS', '--wait-for needs --render always or --render auto.');
+/** Whether the crawl or a start request asks for a browser. A route's own requests are not known yet. */
+export function rendersAtStart({ settings, start }: Pick<Plan, 'settings' | 'start'>): boolean {
+  return settings.render !== 'never' || start.some(({ options }) => (options?.render ?? 'never') !== 'never');
 }
 
 /** Checks what a crawl was asked to do, before anything is fetched. `options` override the recipe's. */
@@ -66,7 +64,9 @@ export async function makePlan(targets: Target[], options: Layer): Promise<Plan>
   if (start.length === 0 && !settings.urls) {
     throw root.mistake("There is no start URL. Give one as an argument, with --urls, or as a recipe's 'start'.");
   }
-  await checkRendering(settings, start);
+  if (settings.waitFor && !rendersAtStart({ settings, start })) {
+    throw new CrawlError('INVALID_OPTIONS', '--wait-for needs --render always or --render auto.');
+  }
 
   return {
     ...routing,

@@ -2,6 +2,7 @@ import type { CrawlHop, CrawlReply, CrawlTransport } from '../engine/crawl-hop.t
 import { CrawlError, type ErrorCode, messageOf } from '../errors.ts';
 import { watchAbort } from '../fetch/abort.ts';
 import { askedUrl } from '../fetch/ask.ts';
+import { DEFAULT_MAX_BYTES } from '../fetch/download.ts';
 import { begin } from '../fetch/next-step.ts';
 import { toPage } from '../fetch/to-page.ts';
 import { documentOf, selectFirst } from '../page/select.ts';
@@ -15,7 +16,6 @@ import type { Answer, Tab, TabRequest, Tenant } from './tab.ts';
 import { Traffic } from './traffic.ts';
 import { until } from './until.ts';
 
-const DEFAULT_MAX_BYTES = 32 * 1024 * 1024;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Ends a run early, with what the page has turned out to be. */

@@ -160,6 +160,7 @@ export class Relay {
       purpose: 'page',
       attempt: 1,
       standingOf: page.standingOf,
+      attach: page.attach,
     };
   }
 }

@@ -3,7 +3,7 @@ import type { Dashboard } from '../dashboard/server.ts';
 import type { Attempt, Failure } from '../engine/reports.ts';
 import type { Layer } from '../options/parse.ts';
 import { type Output, openOutput } from '../output/output.ts';
-import { makePlan, type Target } from '../recipe/make-plan.ts';
+import { makePlan, rendersAtStart, type Target } from '../recipe/make-plan.ts';
 import type { Plan } from '../recipe/plan.ts';
 import { type Totals, totalsOf } from '../report/totals.ts';
 import type { Store } from '../store/store.ts';
@@ -67,6 +67,7 @@ export class Run extends EventEmitter<CrawlEvents> {
   async #open(plan: Plan, defaultOutput: string | false): Promise<OpenCrawl> {
     const { output = defaultOutput, format, maxTime } = plan.settings;
     checkThreads(plan);
+    if (rendersAtStart(plan)) (await import('../render/installation.ts')).findInstallation(plan.settings.browser);
     if (maxTime) this.#deadline = setTimeout(() => this.stop('max-time'), maxTime);
     if (output) this.#output = await openOutput(output, format);
     return openCrawl(plan, {
