@@ -1,5 +1,6 @@
+import { basename } from 'node:path';
 import type { Failure, Skip } from '../engine/reports.ts';
-import type { ErrorCode } from '../errors.ts';
+import { CrawlError, type ErrorCode } from '../errors.ts';
 import { stateOptions } from '../options/crawl-options.ts';
 import { parseOptions } from '../options/parse.ts';
 import { recordsOptions, retryOptions } from '../options/state-command-options.ts';
@@ -43,9 +44,19 @@ export interface CrawlState {
   close(): Promise<void>;
 }
 
+/** A name that the latest crawl does not have must not lead to it, least of all in `retry`. */
+function latestNamed(name: string | undefined): string {
+  const folder = latestFolder();
+  if (name === undefined || basename(folder).replace(/-\w+$/, '') === name) return folder;
+  throw new CrawlError(
+    'STATE',
+    `The latest crawl is ${folder}, and not '${name}'. Name that one's state with --state.`,
+  );
+}
+
 /** Opens a crawl that exists, and never begins one. */
 export function openExisting({ state, name }: StateOptions, waiting: Waiting = {}): Promise<Store> {
-  return openStore({ state: state ?? latestFolder(), name, create: false, ...waiting });
+  return openStore({ state: state ?? latestNamed(name), name, create: false, ...waiting });
 }
 
 async function* flatten<Item>(batches: AsyncIterable<Item[]>): AsyncGenerator<Item> {

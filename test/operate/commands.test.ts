@@ -82,9 +82,16 @@ for (const { kind, isMissing, newState } of PLACES) {
 test('without --state, a command takes the latest crawl', async () => {
   const site = await serve({ '/': page('home', '/gone'), '/other': page('other') });
   const { run } = commandsOn();
-  await run('crawl', site.url);
-  await run('crawl', `${site.url}other`);
-  expect(await run('retry')).toMatchObject({ code: 0, stderr: expect.stringContaining('nothing to retry') });
+  await run('crawl', site.url, '--name', 'first');
+  await run('crawl', `${site.url}other`, '--name', 'second');
+  expect(await run('retry', '--name', 'first')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("not 'first'"),
+  });
+  expect(await run('retry', '--name', 'second')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('nothing to retry'),
+  });
   expect(parseLines((await run('export')).stdout)).toMatchObject([{ title: 'other' }]);
 });
 

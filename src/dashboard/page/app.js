@@ -9,6 +9,7 @@ const GONE = 'The crawl or its dashboard has ended. These are the last numbers; 
 const drawRate = createChart('rate', 'pages/s');
 const drawQueue = createChart('queued', 'to do');
 
+const percent = new Intl.NumberFormat('en', { style: 'percent', maximumSignificantDigits: 2 });
 const numbers = (...headings) => headings.map((heading) => [heading, 'number']);
 const breakdown = (counts) => Object.entries(counts).map(([name, count]) => `${formatCount(count)} ${name}`);
 
@@ -21,12 +22,11 @@ function showHeadline(mood, phase, advice) {
 
 function showTotals(data) {
   const { done, failed, size } = data;
-  const percent = (part) => `${formatCount((100 * part) / Math.max(1, done + failed))}%`;
   const counts = [
     ['done', 'Done', size],
     ['active', 'Active', 'with workers'],
     ['queued', 'Queued', 'waiting'],
-    ['failed', 'Failed', `${percent(failed)} of tried`],
+    ['failed', 'Failed', `${percent.format(failed / Math.max(1, done + failed))} of tried`],
     ['skipped', 'Skipped', breakdown(data.skipsByReason).join(', ') || 'none'],
     ['records', 'Records', 'in the state'],
   ];
