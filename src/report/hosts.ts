@@ -40,15 +40,17 @@ function gapReason({ crawlDelayMs, slowMs }: HostPace, gap: number): WaitReason 
 }
 
 /** Says why each host waits. Those with the longest wait come first, and then those with the longest queue. */
-export function explainHosts(hosts: HostState[], workers: WorkerStatus[]): HostStatus[] {
+export function explainHosts(hosts: HostState[], workers: WorkerStatus[], active: number): HostStatus[] {
   const delay = Math.max(0, ...workers.map(({ delayMs }) => delayMs));
   const limit = Math.min(...workers.map(({ hostConcurrency }) => hostConcurrency));
   const slotsAreFull = sumOf(workers, 'running') >= sumOf(hosts, 'slots');
+  // Workers claim ahead, so a host's whole queue may be with them. The state does not say which host's.
+  const isClaimedAhead = active > sumOf(hosts, 'slots') && (slotsAreFull || hosts.length === 1);
   return hosts
     .map(({ host, queued, slots, waitMs, pace: json = '{}' }): HostStatus => {
       const pace: HostPace = JSON.parse(json);
       const gap = gapMs(pace, { delay });
-      const isAtLimit = slots >= limit && queued > 0;
+      const isAtLimit = slots >= limit && (queued > 0 || isClaimedAhead);
       // A gap holds nothing back where answers are so slow that the slots fill up all the same.
       const isSpaced = gap > 0 ? !(isAtLimit && slotsAreFull && slots > 1) : waitMs > 0;
       const reason =

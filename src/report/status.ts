@@ -48,7 +48,7 @@ export async function readStatus(store: Store): Promise<Status> {
   const [snapshot, hostStates] = await Promise.all([store.snapshot(), store.hosts(MOST_HOSTS)]);
   const { counts, finished } = snapshot;
   const workers = liveWorkers(snapshot.workers);
-  const hosts = finished ? [] : explainHosts(hostStates, workers);
+  const hosts = finished ? [] : explainHosts(hostStates, workers, counts.active ?? 0);
   return {
     state: store.place,
     finished,

@@ -78,9 +78,15 @@ test('a worker with nothing to do says that it waits for the others', () => {
   );
 });
 
+test('a host is at its limit also when its whole queue has been claimed', () => {
+  const host = { host: 'a.test', queued: 0, slots: 4, waitMs: 0, pace: undefined };
+  const reasonWith = (active: number) => explainHosts([host], liveWorkers([remote('a', 0)]), active)[0].reason;
+  expect([reasonWith(4), reasonWith(60)]).toEqual([null, 'host-limit']);
+});
+
 test('a narrow line drops counts before it drops the flag', () => {
   const workers = liveWorkers([remote('a', 0)]);
-  const hosts = explainHosts([{ host: 'a.test', queued: 9, slots: 4, waitMs: 0, pace: undefined }], workers);
+  const hosts = explainHosts([{ host: 'a.test', queued: 9, slots: 4, waitMs: 0, pace: undefined }], workers, 4);
   const bottleneck = findBottleneck({ queued: 9 }, workers, hosts);
   const status = {
     done: 12_000_000,
