@@ -1,3 +1,4 @@
+import { CrawlError } from '../errors.ts';
 import type { SettingsOf } from '../options/option.ts';
 import type { exportOptions } from '../options/state-command-options.ts';
 import { openOutput } from '../output/output.ts';
@@ -41,8 +42,12 @@ export async function runExport(settings: Settings): Promise<number> {
   const unwatch = onInterrupt(() => stopping.abort());
   try {
     await withState(settings, (store) => exportRecords(store, settings, signal), signal);
-    return signal.aborted ? INTERRUPTED : 0;
+  } catch (error) {
+    // After Ctrl-C a call fails where it would wait for Redis, such as the second reading for a CSV.
+    if (!(signal.aborted && error instanceof CrawlError)) throw error;
+    tell(error.message);
   } finally {
     unwatch();
   }
+  return signal.aborted ? INTERRUPTED : 0;
 }
