@@ -12,8 +12,8 @@ if (changedAtMs('node_modules/.package-lock.json') < changedAtMs('package-lock.j
   run('npm ci --include=dev --ignore-scripts');
 }
 const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name));
-if (sources.some((path) => changedAtMs(path) > changedAtMs('dist/cli/main.js'))) run('npm run --silent build');
+if (sources.some((path) => changedAtMs(path) > changedAtMs('dist/cli.js'))) run('npm run --silent build');
 
 process.chdir(process.env.INIT_CWD ?? '.');
 if (process.argv.length === 2) process.argv.push('demo');
-await import('../dist/cli/main.js');
+await import('../dist/cli.js');

@@ -1,10 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { parse } from 'csv-parse/sync';
 import { afterAll, describe, expect, it, vi } from 'vitest';
 import { EXAMPLES_PORT, startDemoSite } from '../src/demo/site.ts';
-import { BIN, parseLines, scratch, start } from './support/cli.ts';
+import { antcrawl, BIN, parseLines, scratch, start } from './support/cli.ts';
 
 const ROOT = resolve(import.meta.dirname, '..');
 const site = await startDemoSite();
@@ -97,15 +96,9 @@ it('runs docs/recipes.md: its files are written, its commands succeed, and print
 });
 
 describe('demo', () => {
-  const demoWith = (flags: object, options?) => {
-    const script = `import { runDemo } from '${pathToFileURL(join(ROOT, 'dist/cli/demo-command.js'))}';
-      process.exitCode = await runDemo(${JSON.stringify(flags)});`;
-    return start(process.execPath, ['--input-type=module', '-e', script], options);
-  };
-
   it('crawls the site whatever the proxy, leaves nothing behind, and says what to try next', async () => {
     const cwd = scratch();
-    const { code, stdout, stderr } = await demoWith({}, { cwd, env: { TMPDIR: cwd, HTTP_PROXY: site.url } }).exit;
+    const { code, stdout, stderr } = await antcrawl(['demo'], { cwd, env: { TMPDIR: cwd, HTTP_PROXY: site.url } }).exit;
     const titles = parseLines(stdout).map(({ title }) => title);
     expect([code, readdirSync(cwd)]).toEqual([0, []]);
     expect(titles).toEqual(
@@ -116,7 +109,7 @@ describe('demo', () => {
   });
 
   it('serves until Ctrl-C, and the commands that it suggests work', async () => {
-    const demo = demoWith({ serve: '0' });
+    const demo = antcrawl(['demo', '--serve', 0]);
     await vi.waitUntil(() => demo.printed.stderr.includes('--each'), { timeout: 30_000 });
     for (const command of demo.printed.stderr.match(/antcrawl .*/g)) {
       expect((await shell(command, scratch())).code, command).toBe(0);
@@ -126,7 +119,7 @@ describe('demo', () => {
   });
 
   it('says so when its port is taken', async () => {
-    const { stderr } = await demoWith({ serve: new URL(site.url).port }).exit;
-    expect(stderr).toMatch(/another port.*INVALID_OPTIONS/s);
+    const { stderr } = await antcrawl(['demo', '--serve', new URL(site.url).port]).exit;
+    expect(stderr).toMatch(/INVALID_OPTIONS.*another port/s);
   });
 });

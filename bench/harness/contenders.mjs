@@ -11,7 +11,7 @@ export const isOurs = ({ name }) => name.startsWith('antcrawl');
 export const ONCE = () => 1;
 
 export function antcrawl(...args) {
-  return [process.execPath, join(ROOT, 'dist/cli/main.js'), ...args];
+  return [process.execPath, join(ROOT, 'dist/cli.js'), ...args];
 }
 
 export function crawl(...args) {

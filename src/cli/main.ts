@@ -13,17 +13,20 @@ function explain(error: unknown): number {
   return error.code === 'INVALID_OPTIONS' || error.code === 'INVALID_URL' ? BAD_USAGE : 1;
 }
 
-// Nobody is left to tell, and a crawl into a file has no reason to end.
-process.stderr.on('error', () => {});
-
-let exitCode = 0;
-try {
-  await createProgram((code) => {
-    exitCode = code;
-  }).parseAsync();
-} catch (error) {
-  exitCode = explain(error);
+async function main(): Promise<never> {
+  // Nobody is left to tell, and a crawl into a file has no reason to end.
+  process.stderr.on('error', () => {});
+  let exitCode = 0;
+  try {
+    await createProgram((code) => {
+      exitCode = code;
+    }).parseAsync();
+  } catch (error) {
+    exitCode = explain(error);
+  }
+  // A recipe may have left a timer or a connection open, so the process is ended once everything is written.
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit(exitCode);
 }
-// A recipe may have left a timer or a connection open, so the process is ended once everything is written.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
-process.exit(exitCode);
+
+void main();

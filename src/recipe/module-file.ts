@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { createJiti } from 'jiti';
 import { CrawlError } from '../errors.ts';
+import { packageFile } from '../paths.ts';
 import { readTextFile } from '../text-file.ts';
 import type { KeyPath, RecipeFile } from './spot.ts';
 import { describeThrown } from './thrown.ts';
 
 /** The package's entry, so that a recipe far from any node_modules can import 'antcrawl'. */
-const ENTRY = fileURLToPath(new URL('../../dist/index.js', import.meta.url));
+const ENTRY = packageFile('dist/index.js');
 
 /** `file:line` where the text has the keys of `path` one after another, as far as it does. */
 function placeIn(file: string, path: KeyPath): string {

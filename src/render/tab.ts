@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import type { Browser, BrowserContext, CDPSession } from 'playwright-core';
 import type { ResponseHeaders } from '../page/response.ts';
+import { packageFile } from '../paths.ts';
 import { until } from './until.ts';
 
 const ALIVE_LIMIT_MS = 3000;
-const PROBE = readFileSync(new URL('./probe.js', import.meta.url), 'utf8');
+const PROBE = readFileSync(packageFile('src/render/probe.js'), 'utf8');
 
 /** They describe the bytes on the wire, or would make a download of the page. */
 const UNFIT_HEADERS = /^(?:content-(?:encoding|length|disposition)|transfer-encoding|alt-svc)$/;

@@ -1,6 +1,7 @@
 import { Worker as Thread } from 'node:worker_threads';
 import type { WorkerOptions } from '../engine/worker.ts';
 import { CrawlError } from '../errors.ts';
+import { packageFile } from '../paths.ts';
 import type { Running } from './start-worker.ts';
 import type { FromThread, ThreadData } from './thread-messages.ts';
 
@@ -10,7 +11,7 @@ export function startThread(
   { onAttempt, onFailure }: Pick<WorkerOptions, 'onAttempt' | 'onFailure'>,
 ): Running {
   // Flags such as --input-type are for the main script alone.
-  const thread = new Thread(new URL('./thread-main.js', import.meta.url), { workerData, execArgv: [] });
+  const thread = new Thread(packageFile('dist/thread.js'), { workerData, execArgv: [] });
   const done = new Promise<void>((resolve, reject) => {
     let fault: unknown = new CrawlError('ROUTE', 'A route ended its thread. Run the same command to go on.');
     thread.on('message', (message: FromThread) => {

@@ -82,7 +82,7 @@ it('keeps a process alive while it fetches, and no longer', async () => {
   site.server.keepAliveTimeout = 0;
   const secure = await secureServer((_request, response) => setTimeout(() => response.end('done'), 20));
   const script = `
-    import { createFetcher } from '${pathToFileURL(resolve('dist/fetch/fetcher.js'))}';
+    import { createFetcher } from '${pathToFileURL(resolve('dist/index.js'))}';
     const options = { insecure: true, maxTime: '1h', timeout: '1h', idleTimeout: '1h', connectTimeout: '1h' };
     const { fetch } = createFetcher(options);
     for (const url of ${JSON.stringify([site.url, site.url, secure.url, secure.url])}) console.log((await fetch(url)).text);

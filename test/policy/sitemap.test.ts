@@ -13,6 +13,11 @@ async function read(body, chunkBytes = 65536) {
   return reader;
 }
 
+it('keeps URLs with letters beyond ASCII, however many there are', async () => {
+  const urls = Array.from({ length: 40_000 }, (_, index) => `https://bücher.example/ü${index}`);
+  expect((await read(urlset(...urls))).pages.length).toBe(urls.length);
+});
+
 describe.each([1, 65536])('in chunks of %i bytes', (chunkBytes) => {
   const plain = urlset(`${SITE}/é`, `${SITE}/b?x=1&amp;y=2`);
 

@@ -113,7 +113,7 @@ describe('a failure', () => {
   });
 
   it('ends a route that never settles, though nothing else keeps the process alive', async () => {
-    const script = `import { runRoute } from '${new URL('../../dist/recipe/run-route.js', import.meta.url)}';
+    const script = `import { runRoute } from '${new URL('../../dist/index.js', import.meta.url)}';
       const recipe = { timeout: 20, routes: { main: () => new Promise(() => {}) } };
       await runRoute(recipe, 'main', { url: '${SHOP}', body: '' }).catch((error) => console.log(error.code, error.message));`;
     expect((await start(process.execPath, [write('hang.mjs', script)]).exit).stdout).toMatch(/^ROUTE .*--timeout/);

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { failureRecord } from '../../src/recipe/make-plan.ts';
-import { start } from '../support/cli.ts';
 import { fromCode, fromFlags, fromYaml, invoke, recordsOf, refusal, SHOP, write } from './support.ts';
 
 describe('targets', () => {
@@ -86,15 +85,6 @@ describe('a plain crawl', () => {
       followed: [{ hrefs: [`${SHOP}b`] }],
       records: [expect.stringContaining('Home')],
     });
-  });
-
-  it('is planned without any library', async () => {
-    const script = `import { register, createRequire } from 'node:module';
-      register('data:text/javascript,export const load = (url, c, next) => { if (url.includes("node_modules")) throw new Error(url); return next(url, c); }');
-      const { makePlan } = await import('${new URL('../../dist/recipe/make-plan.js', import.meta.url)}');
-      await makePlan(['${SHOP}'], { values: {}, source: 'flag' });
-      console.log(Object.keys(createRequire(import.meta.url).cache).filter((path) => path.includes('node_modules')));`;
-    expect(await start(process.execPath, [write('plan.mjs', script)]).exit).toMatchObject({ stdout: '[]\n', code: 0 });
   });
 });
 

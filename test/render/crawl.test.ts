@@ -38,7 +38,7 @@ describe('before anything is fetched', () => {
     for (const name of readdirSync(join(ROOT, 'node_modules')).filter((name) => name !== 'playwright-core')) {
       symlinkSync(join(ROOT, 'node_modules', name), join(copy, 'node_modules', name));
     }
-    const args = [join(copy, 'dist/cli/main.js'), 'crawl', site.url, '--render', 'auto'];
+    const args = [join(copy, 'dist/cli.js'), 'crawl', site.url, '--render', 'auto'];
     const { code, stderr } = await start(process.execPath, args, { env: { NODE_PATH: '' } }).exit;
     expect([code, site.load.connections]).toEqual([2, 0]);
     expect(stderr).toContain('npm install playwright-core');

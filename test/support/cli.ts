@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 
-export const BIN = resolve(import.meta.dirname, '../../dist/cli/main.js');
+export const BIN = resolve(import.meta.dirname, '../../dist/cli.js');
 
 /** A folder that is removed when the test ends. */
 export function scratch() {

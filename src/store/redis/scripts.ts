@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../../errors.ts';
+import { packageFile } from '../../paths.ts';
 import type { Client } from './connect.ts';
 
 /** A list in a script's result. Lua has one kind of table, and an empty one comes out as an object. */
@@ -14,7 +15,7 @@ export function listOf<Item>(list: LuaList<Item>): Item[] {
 function assemble(file: string, included = new Set<string>()): string {
   if (included.has(file)) return '';
   included.add(file);
-  const source = readFileSync(new URL(`lua/${file}`, import.meta.url), 'utf8');
+  const source = readFileSync(packageFile(`src/store/redis/lua/${file}`), 'utf8');
   return source.replace(/^--#include (\S+)/gm, (_, part: string) => assemble(part, included));
 }
 
