@@ -1,4 +1,4 @@
-export type { Attempt, Failure } from './engine/reports.ts';
+export type { Attempt, Failure, Skip, SkipReason } from './engine/reports.ts';
 export { CrawlError, type ErrorCode } from './errors.ts';
 export type { FetchHooks, FetchStatus, StatusDetails } from './fetch/fetch-loop.ts';
 export { type FetchOptions, fetchPage } from './fetch/fetch-page.ts';
@@ -26,7 +26,13 @@ export type {
   SelectRule,
 } from './recipe/recipe.ts';
 export { type RouteRun, runRoute, type SamplePage } from './recipe/run-route.ts';
+export type { Bottleneck } from './report/bottleneck.ts';
+export type { HostStatus, WaitReason } from './report/hosts.ts';
+export { type CrawlState, openState, type StateOptions } from './report/state.ts';
+export type { RouteStatus, Status } from './report/status.ts';
+export type { RecordsOptions } from './report/stored-records.ts';
 export type { Totals } from './report/totals.ts';
+export type { WorkerStatus } from './report/workers.ts';
 export { type CrawlRun, crawl } from './run/crawl.ts';
 export type { CrawlEvents } from './run/run.ts';
 export type { Ending, Summary } from './run/summary.ts';

@@ -14,7 +14,7 @@ const read = (path: string) =>
   readFileSync(join(ROOT, path), 'utf8').replaceAll(`http://127.0.0.1:${EXAMPLES_PORT}/`, site.url);
 
 const shell = (command: string, cwd: string) =>
-  start('sh', ['-c', command.replace('antcrawl ', `'${process.execPath}' '${BIN}' `)], { cwd }).exit;
+  start('sh', ['-ec', command.replaceAll('antcrawl ', `'${process.execPath}' '${BIN}' `)], { cwd }).exit;
 
 /** Runs the command at the top of an example, far from any node_modules. */
 async function runExample(name: string, prefix = '') {
@@ -79,21 +79,24 @@ describe('the examples', () => {
   });
 });
 
-it('runs docs/recipes.md: its files are written, its commands succeed, and print the records shown', async () => {
-  const cwd = scratch();
-  mkdirSync(join(cwd, 'node_modules'));
-  symlinkSync(ROOT, join(cwd, 'node_modules/antcrawl'));
-  let printed = '';
-  for (const [, language, text] of read('docs/recipes.md').matchAll(/^```(\w+)\n(.*?)^```/gms)) {
-    if (language === 'json') expect(printed).toContain(JSON.stringify(JSON.parse(text)));
-    else if (language !== 'sh') writeFileSync(join(cwd, /^\W+ (\S+)\n/.exec(text)[1]), text);
-    else {
-      const { code, stdout, stderr } = await shell(text, cwd);
-      expect(code, stderr).toBe(0);
-      printed = stdout;
+it.each(['recipes', 'guide', 'library'])(
+  'runs docs/%s.md: its commands succeed, and print the records shown',
+  async (name) => {
+    const cwd = scratch();
+    mkdirSync(join(cwd, 'node_modules'));
+    symlinkSync(ROOT, join(cwd, 'node_modules/antcrawl'));
+    let printed = '';
+    for (const [, language, text] of read(`docs/${name}.md`).matchAll(/^```(\w+)\n(.*?)^```/gms)) {
+      if (language === 'json') expect(printed).toContain(JSON.stringify(JSON.parse(text)));
+      else if (language !== 'sh') writeFileSync(join(cwd, /^\W+ (\S+)\n/.exec(text)[1]), text);
+      else {
+        const { code, stdout, stderr } = await shell(text, cwd);
+        expect(code, stderr).toBe(0);
+        printed = stdout;
+      }
     }
-  }
-});
+  },
+);
 
 describe('demo', () => {
   it('crawls the site whatever the proxy, leaves nothing behind, and says what to try next', async () => {

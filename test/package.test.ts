@@ -28,7 +28,7 @@ function installed() {
 test('the packed package has a working CLI, library and types', async () => {
   const cwd = installed();
   const demo = await start(process.execPath, [`node_modules/antcrawl/${manifest.bin.antcrawl}`, 'demo'], { cwd }).exit;
-  expect([demo.code, parseLines(demo.stdout).length > 20]).toEqual([0, true]);
+  expect([demo.code, parseLines(demo.stdout).length], demo.stderr).toEqual([0, 20]);
 
   const site = await serve({ '/': page('Home') });
   const script = `import { crawl } from 'antcrawl'; for await (const { title } of crawl('${site.url}')) console.log(title);`;

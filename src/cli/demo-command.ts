@@ -47,7 +47,7 @@ export async function runDemo({ serve: port, ...flags }: Record<string, unknown>
   process.once('exit', () => rmSync(state, { recursive: true, force: true }));
   try {
     // A proxy from the environment could not reach this machine's loopback.
-    const code = await runCrawl([site.url], { state, proxy: ['none'], ...flags });
+    const code = await runCrawl([site.url], { state, proxy: ['none'], ...flags }, { keepsState: false });
     if (code === 0 && !flags.quiet) process.stderr.write(NEXT_STEPS);
     return code;
   } finally {

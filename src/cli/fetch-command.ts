@@ -1,15 +1,17 @@
 import { CrawlError } from '../errors.ts';
+import { CookieJar } from '../fetch/auth/cookie-jar.ts';
 import { Client } from '../fetch/client.ts';
-import { CookieJar } from '../fetch/cookie-jar.ts';
 import { type FetchHooks, fetchWith } from '../fetch/fetch-loop.ts';
 import type { Transport } from '../fetch/hop.ts';
 import { type FetchSettings, fetchOptions } from '../options/fetch-options.ts';
 import { parseOptions } from '../options/parse.ts';
+import { printable } from '../output/printable.ts';
 import { isText } from '../page/media-type.ts';
 import { Page } from '../page/page.ts';
+import { formatBytes } from '../report/figures.ts';
 import type { FetchOutput } from './fetch-output.ts';
 import { progressBar } from './fetch-progress.ts';
-import { formatBytes, LiveLine, printable } from './terminal.ts';
+import { LiveLine } from './live-line.ts';
 
 const INTERRUPTED = 130;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

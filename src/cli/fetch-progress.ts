@@ -1,4 +1,5 @@
-import { formatBytes, type LiveLine } from './terminal.ts';
+import { formatBytes } from '../report/figures.ts';
+import type { LiveLine } from './live-line.ts';
 
 const REDRAW_MS = 100;
 const BAR_WIDTH = 24;

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { CrawlError } from '../errors.ts';
+import { LiveLine } from './live-line.ts';
 import { createProgram } from './program.ts';
-import { LiveLine } from './terminal.ts';
 
 const BAD_USAGE = 2;
 

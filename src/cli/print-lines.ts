@@ -1,6 +1,6 @@
 import { CrawlError, messageOf } from '../errors.ts';
 import { isClosedPipe, openDestination } from '../output/destination.ts';
-import { printable } from './terminal.ts';
+import { printable } from '../output/printable.ts';
 
 /**
  * Prints to stdout until the texts end or the reader of the pipe leaves. They are made printable for a pipe too, since

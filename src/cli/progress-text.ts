@@ -1,6 +1,6 @@
+import { formatCount, formatDuration } from '../report/figures.ts';
 import type { Status } from '../report/status.ts';
-import { bottleneckText } from './status-words.ts';
-import { formatCount, formatDuration } from './terminal.ts';
+import { bottleneckText } from '../report/words.ts';
 
 function holdText({ bottleneck, workers, active }: Status, brief: boolean): string {
   if (bottleneck) return bottleneckText(bottleneck, brief);

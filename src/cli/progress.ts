@@ -2,9 +2,9 @@ import type { Attempt } from '../engine/reports.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
 import { readStatus, type Status } from '../report/status.ts';
 import type { Run } from '../run/run.ts';
+import type { LiveLine } from './live-line.ts';
 import { progressText } from './progress-text.ts';
 import { SharedTerminal } from './shared-terminal.ts';
-import type { LiveLine } from './terminal.ts';
 
 const REDRAW_MS = 400;
 /** The time between plain lines doubles from the first to the second, so that a log of hours stays short. */

@@ -1,7 +1,7 @@
 import type { SettingsOf } from '../options/option.ts';
 import type { retryOptions } from '../options/state-command-options.ts';
 import { readStatus, type Status } from '../report/status.ts';
-import { plural } from './status-words.ts';
+import { plural } from '../report/words.ts';
 import { breakdown } from './summary-text.ts';
 import { tell, withState } from './with-state.ts';
 

@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import type { LiveLine } from './terminal.ts';
+import type { LiveLine } from './live-line.ts';
 
 /** The program at the other end of a pipe may print to the same terminal, and is given this long to do so. */
 const PIPE_ECHO_MS = 250;
@@ -14,7 +14,8 @@ export class SharedTerminal {
   constructor(line: LiveLine) {
     this.#line = line;
     const { stdout } = process;
-    const target = fstatSync(stdout.fd);
+    // After a plain stat of a pipe, Node stops resolving symbolic links in `require`, which breaks a pnpm install.
+    const target = fstatSync(stdout.fd, { bigint: true });
     const isPipe = target.isFIFO() || target.isSocket();
     if (!line.live || !(stdout.isTTY || isPipe)) return;
     // A stream has no event for a write, and a route's console.log takes this way as the records do.

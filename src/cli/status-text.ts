@@ -1,7 +1,7 @@
+import { formatBytes, formatCount } from '../report/figures.ts';
 import type { Status } from '../report/status.ts';
-import { headline, plural, waitText, workerNote } from './status-words.ts';
+import { headline, plural, waitText, workerNote } from '../report/words.ts';
 import { breakdown } from './summary-text.ts';
-import { formatBytes, formatCount } from './terminal.ts';
 
 type Cell = string | number;
 

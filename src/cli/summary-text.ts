@@ -1,6 +1,6 @@
 import type { Plan } from '../recipe/plan.ts';
+import { formatBytes, formatCount, formatDuration } from '../report/figures.ts';
 import type { Ending, Summary } from '../run/summary.ts';
-import { formatBytes, formatCount, formatDuration } from './terminal.ts';
 
 const HEADLINES: Record<Ending, string> = {
   finished: 'Finished',
@@ -15,21 +15,29 @@ export function breakdown(counts: Record<string, number>): string {
     .join(', ');
 }
 
-/** The lines that close a crawl. `output` is where its records are now, if anywhere. */
-export function summaryText(summary: Summary, { plain, settings }: Plan, output: string | undefined): string {
+/** The flags that lead another command to this crawl. A Redis address may hold a password, and is not repeated. */
+function stateFlags({ state }: Plan['settings']): string {
+  return state === undefined ? '' : ` --state ${state.includes('://') ? 'redis://...' : state}`;
+}
+
+/** The lines that close a crawl. `output` is where its records are now. Only a state that `isKept` is pointed to. */
+export function summaryText(
+  summary: Summary,
+  { plain, settings }: Plan,
+  output: string | undefined,
+  isKept: boolean,
+): string {
   const { ending, done, failed, skipped, queued, rate } = summary;
   const records = summary.records + (plain && ending !== 'stopped' ? failed : 0);
-  const state = settings.state === undefined ? '' : ' --state ...';
+  const see = (command: string): string => (isKept ? `; see antcrawl ${command}${stateFlags(settings)}` : '');
+  const goOn = isKept && ending !== 'max-pages' ? '; run the same command to go on' : '';
   const speed = rate > 0 ? `, ${formatCount(rate)} pages/s` : '';
   const rows = [
     ['Pages', `${formatCount(done)} (${formatBytes(summary.bytes)})`],
-    ['Records', `${formatCount(records)}${output ? ` in ${output}` : ''}`],
-    failed > 0 && ['Failed', `${breakdown(summary.failuresByCode)}; see antcrawl failures${state}`],
-    skipped > 0 && ['Skipped', `${breakdown(summary.skipsByReason)}; see antcrawl failures --skipped${state}`],
-    queued > 0 && [
-      'Queued',
-      `${formatCount(queued)}${ending === 'max-pages' ? '' : '; run the same command to go on'}`,
-    ],
+    ['Records', `${formatCount(records)}${output ? ` ${output}` : ''}`],
+    failed > 0 && ['Failed', breakdown(summary.failuresByCode) + see('failures')],
+    skipped > 0 && ['Skipped', breakdown(summary.skipsByReason) + see('failures --skipped')],
+    queued > 0 && ['Queued', formatCount(queued) + goOn],
     ...summary.warnings.map((warning) => ['Warning', warning]),
   ].filter((row) => row !== false);
   const headline = `${HEADLINES[ending]} after ${formatDuration(summary.elapsedMs)}${speed}.`;

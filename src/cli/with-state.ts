@@ -1,6 +1,6 @@
 import { openExisting, type StateOptions } from '../report/state.ts';
 import type { Store } from '../store/store.ts';
-import { LiveLine } from './terminal.ts';
+import { LiveLine } from './live-line.ts';
 
 /** Prints a line on stderr. */
 export function tell(message: string): void {

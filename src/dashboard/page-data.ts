@@ -1,6 +1,6 @@
-import { headline, waitText, workerNote } from '../cli/status-words.ts';
-import { formatBytes } from '../cli/terminal.ts';
 import type { Failure } from '../engine/reports.ts';
+import { formatBytes } from '../report/figures.ts';
+import { headline, waitText, workerNote } from '../report/words.ts';
 import { shorten } from './latest-records.ts';
 import type { Monitor } from './monitor.ts';
 

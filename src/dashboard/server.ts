@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { CrawlError, messageOf } from '../errors.ts';
+import { packageFile } from '../paths.ts';
 import type { Store } from '../store/store.ts';
 import { Monitor } from './monitor.ts';
 import { pageData } from './page-data.ts';
@@ -17,15 +18,16 @@ type Resource = [type: string, read: (monitor: Monitor) => string | Promise<stri
 type Answer = [status: number, type: string, body: string | Buffer];
 
 const { resolve } = createRequire(import.meta.url);
+const own = (name: string): string => packageFile(`src/dashboard/page/${name}`);
 const file = (type: string, name: string): Resource => [type, () => readFile(resolve(name))];
 
 const RESOURCES = new Map<string, Resource>([
-  ['/', file('text/html', './page/index.html')],
-  ['/icon.svg', file('image/svg+xml', './page/icon.svg')],
-  ['/style.css', file('text/css', './page/style.css')],
-  ['/app.js', file('text/javascript', './page/app.js')],
-  ['/charts.js', file('text/javascript', './page/charts.js')],
-  ['/elements.js', file('text/javascript', './page/elements.js')],
+  ['/', file('text/html', own('index.html'))],
+  ['/icon.svg', file('image/svg+xml', own('icon.svg'))],
+  ['/style.css', file('text/css', own('style.css'))],
+  ['/app.js', file('text/javascript', own('app.js'))],
+  ['/charts.js', file('text/javascript', own('charts.js'))],
+  ['/elements.js', file('text/javascript', own('elements.js'))],
   ['/uplot.css', file('text/css', 'uplot/dist/uPlot.min.css')],
   ['/uplot.js', file('text/javascript', 'uplot/dist/uPlot.esm.js')],
   ['/data.json', ['application/json', pageData]],

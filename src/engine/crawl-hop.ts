@@ -1,6 +1,6 @@
 import type { Hop, Reply } from '../fetch/hop.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
-import type { Standing } from './territory.ts';
+import type { Standing } from './visit/territory.ts';
 
 /** A hop of a crawl, with what the features that wrap the transport need to know. */
 export interface CrawlHop extends Hop {

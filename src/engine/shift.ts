@@ -2,15 +2,15 @@ import type { Plan } from '../recipe/plan.ts';
 import type { Store } from '../store/store.ts';
 import type { Job, Outcome, StoredCookie, SyncCall, SyncReply } from '../store/sync.ts';
 import type { CrawlTransport, Piece } from './crawl-hop.ts';
-import { Dispatcher } from './dispatcher.ts';
-import { createExchange } from './exchange.ts';
-import { Finder } from './finder.ts';
-import { Lane, type Outlook } from './lane.ts';
-import { Origins } from './origins.ts';
+import { Dispatcher } from './lanes/dispatcher.ts';
+import { Lane, type Outlook } from './lanes/lane.ts';
 import type { Attempt } from './reports.ts';
-import { settingsByRequest } from './request-settings.ts';
-import { Territory } from './territory.ts';
-import { Visit, type VisitTools } from './visit.ts';
+import { Finder } from './visit/finder.ts';
+import { Origins } from './visit/origins.ts';
+import { settingsByRequest } from './visit/request-settings.ts';
+import { hopSender } from './visit/send-hop.ts';
+import { Territory } from './visit/territory.ts';
+import { Visit, type VisitTools } from './visit/visit.ts';
 
 export interface ShiftOptions {
   worker: string;
@@ -45,17 +45,17 @@ export class Shift {
     const { settings } = plan;
     this.#options = options;
     const territory = new Territory(store, settings);
-    const exchange = createExchange(transport, onAttempt);
+    const sendHop = hopSender(transport, onAttempt);
     const origins = new Origins({
       store,
       territory,
-      exchange,
+      sendHop,
       settings,
       note: (note) => this.#notes.push(note),
       attach: (...pieces) => void this.#pieces.push(...pieces),
     });
     const finder = new Finder(territory, settings);
-    this.#tools = { plan, territory, exchange, origins, finder, settingsFor: settingsByRequest(plan) };
+    this.#tools = { plan, territory, sendHop, origins, finder, settingsFor: settingsByRequest(plan) };
     this.#dispatcher = new Dispatcher({
       concurrency: settings.concurrency,
       run: (lane, job) => this.#visit(lane, job),

@@ -5,7 +5,7 @@ import type { SyncReply } from '../store/sync.ts';
 import { Alarm } from './alarm.ts';
 import type { Wire } from './crawl-hop.ts';
 import { deadAmong, newWorker } from './identity.ts';
-import { REPORT_MS } from './lane.ts';
+import { REPORT_MS } from './lanes/lane.ts';
 import { RateMeter } from './rate-meter.ts';
 import { type Attempt, type Failure, failureIn, type WorkerReport } from './reports.ts';
 import { Shift } from './shift.ts';

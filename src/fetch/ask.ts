@@ -1,5 +1,5 @@
 import { CrawlError } from '../errors.ts';
-import { basicAuth, credentialsOf } from './basic-auth.ts';
+import { basicAuth, credentialsOf } from './auth/basic-auth.ts';
 import type { Ask } from './hop.ts';
 
 /** What a user may say about a request, already checked by the options' kinds. */

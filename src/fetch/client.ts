@@ -1,12 +1,12 @@
 import { CrawlError } from '../errors.ts';
+import { DigestChallenge } from './auth/digest-auth.ts';
 import { BoundedMap } from './bounded-map.ts';
-import { Connections } from './connections.ts';
-import { DigestChallenge } from './digest-auth.ts';
+import { Connections } from './connect/connections.ts';
+import { environmentProxy } from './connect/proxy-environment.ts';
+import { ProxyPool } from './connect/proxy-pool.ts';
 import { Fault } from './fault.ts';
 import type { Hop, Reply, Transport } from './hop.ts';
-import { environmentProxy } from './proxy-environment.ts';
-import { ProxyPool } from './proxy-pool.ts';
-import { toRequest, type WireRequest } from './request.ts';
+import { toRequest, type WireRequest } from './http/request.ts';
 
 const MAX_CHALLENGES = 1000;
 const MAX_PROXY_POOLS = 1000;

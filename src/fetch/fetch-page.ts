@@ -2,8 +2,8 @@ import { CrawlError } from '../errors.ts';
 import { type Layer, parseOptions } from '../options/parse.ts';
 import { type RequestOptions, requestOptions } from '../options/request-options.ts';
 import type { Page } from '../page/page.ts';
+import { CookieJar } from './auth/cookie-jar.ts';
 import { Client } from './client.ts';
-import { CookieJar } from './cookie-jar.ts';
 import { type FetchHooks, fetchWith } from './fetch-loop.ts';
 
 /** The request options, and ways to watch and stop a fetch. */

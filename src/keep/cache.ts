@@ -3,10 +3,10 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CrawlHop, CrawlReply, Wire } from '../engine/crawl-hop.ts';
 import { keyOf } from '../engine/task.ts';
-import { isWanted } from '../fetch/content-type.ts';
-import { DEFAULT_MAX_BYTES, NO_BYTES } from '../fetch/download.ts';
 import { FileSink } from '../fetch/file-sink.ts';
 import type { BodySink, Reply, ReplyHead } from '../fetch/hop.ts';
+import { isWanted } from '../fetch/http/content-type.ts';
+import { DEFAULT_MAX_BYTES, NO_BYTES } from '../fetch/http/download.ts';
 import { CacheEntry, trailerOf } from './cache-entry.ts';
 import { diskFault, withCopy, writeWhole } from './sinks.ts';
 

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { CrawlHop } from '../engine/crawl-hop.ts';
 import type { Reply } from '../fetch/hop.ts';
-import { toRequest } from '../fetch/request.ts';
+import { toRequest } from '../fetch/http/request.ts';
 import { withoutSecrets } from './cache-entry.ts';
 
 type Fields = Record<string, string | undefined>;

@@ -65,8 +65,8 @@ export function probeFor({ strikes = 0, canary }: HostPace, origin: string): str
 
 /** The pace after a response that is no refusal. It is the same object if nothing changes. */
 export function afterAnswer(pace: HostPace): HostPace {
-  const { strikes, restedMs: _, rest, slowMs, streak = 0, ...kept } = pace;
-  if (!strikes && !slowMs && !rest) return pace;
+  const { strikes, restedMs: _, slowMs, streak = 0, ...kept } = pace;
+  if (!strikes && !slowMs) return pace;
   const next: HostPace = strikes ? { ...kept, recoveries: (pace.recoveries ?? 0) + 1 } : kept;
   // The longer it goes well the faster the gap closes, so that scattered 503s do not add up to a standstill.
   const easedMs = (slowMs ?? 0) * (1 - Math.min(0.2, 0.01 * (streak + 1)));

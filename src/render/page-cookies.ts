@@ -1,6 +1,6 @@
 import type { CDPSession } from 'playwright-core';
 import type { CrawlHop } from '../engine/crawl-hop.ts';
-import { toRequest } from '../fetch/request.ts';
+import { toRequest } from '../fetch/http/request.ts';
 import type { ResponseHeaders } from '../page/response.ts';
 
 interface BrowserCookie {

@@ -2,7 +2,7 @@ import type { CrawlHop, CrawlReply, CrawlTransport } from '../engine/crawl-hop.t
 import { CrawlError, type ErrorCode, messageOf } from '../errors.ts';
 import { watchAbort } from '../fetch/abort.ts';
 import { askedUrl } from '../fetch/ask.ts';
-import { DEFAULT_MAX_BYTES } from '../fetch/download.ts';
+import { DEFAULT_MAX_BYTES } from '../fetch/http/download.ts';
 import { begin } from '../fetch/next-step.ts';
 import { toPage } from '../fetch/to-page.ts';
 import { documentOf, selectFirst } from '../page/select.ts';

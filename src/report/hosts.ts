@@ -29,9 +29,8 @@ export interface HostStatus {
 }
 
 function restReason(pace: HostPace, waitMs: number, gap: number): WaitReason | undefined {
-  if (waitMs > 0 && pace.rest) return pace.rest;
-  // An answer that was already under way clears `rest`, and the pause goes on.
-  if (waitMs > gap + 1 && pace.recoveries) return 'retry-after';
+  // `rest` outlives its pause, so a wait that the gap explains is not put down to it.
+  if (waitMs > gap + 1 && pace.rest) return pace.rest;
   return isFailing(pace) ? 'back-off' : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Wire } from '../engine/crawl-hop.ts';
+import { withSiteLogins } from '../fetch/auth/site-logins.ts';
 import { Client } from '../fetch/client.ts';
-import { withSiteLogins } from '../fetch/site-logins.ts';
 import type { Plan } from '../recipe/plan.ts';
 import { withRendering } from '../render/rendering.ts';
 

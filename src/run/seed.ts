@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { jobFor } from '../engine/finder.ts';
-import { Recent } from '../engine/recent.ts';
-import { factsOf, noteOf } from '../engine/territory.ts';
+import { jobFor } from '../engine/visit/finder.ts';
+import { Recent } from '../engine/visit/recent.ts';
+import { factsOf, noteOf } from '../engine/visit/territory.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
 import type { Store } from '../store/store.ts';
 import type { Job } from '../store/sync.ts';

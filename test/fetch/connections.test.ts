@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { isPrivateAddress } from '../../src/fetch/private-address.ts';
+import { isPrivateAddress } from '../../src/fetch/connect/private-address.ts';
 import { redirect, serve, upTo } from '../support/site.ts';
 import { codeOf, failure, fetcher, get, rawServer } from './support.ts';
 

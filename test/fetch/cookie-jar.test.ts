@@ -1,5 +1,5 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { CookieJar } from '../../src/fetch/cookie-jar.ts';
+import { CookieJar } from '../../src/fetch/auth/cookie-jar.ts';
 import { upTo } from '../support/site.ts';
 
 afterEach(() => vi.useRealTimers());

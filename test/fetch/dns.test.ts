@@ -3,7 +3,7 @@ import dns from 'node:dns';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { beforeEach, expect, it, onTestFinished, vi } from 'vitest';
-import { Dns } from '../../src/fetch/dns.ts';
+import { Dns } from '../../src/fetch/connect/dns.ts';
 import { redirect, serve, upTo } from '../support/site.ts';
 import { codeOf, failure, fetcher, get } from './support.ts';
 

@@ -1,7 +1,7 @@
 import { createServer } from 'node:net';
 import { inspect } from 'node:util';
 import { describe, expect, it, vi } from 'vitest';
-import { environmentProxy } from '../../src/fetch/proxy-environment.ts';
+import { environmentProxy } from '../../src/fetch/connect/proxy-environment.ts';
 import { certificate } from '../support/certificate.ts';
 import { httpProxy, socksProxy } from '../support/proxies.ts';
 import { listen, redirect, serve, upTo } from '../support/site.ts';

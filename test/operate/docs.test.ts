@@ -28,7 +28,7 @@ test("the manual's commands run", async () => {
 
 test("the manual's program runs", async () => {
   const { cwd } = await crawled();
-  const library = new URL('../../dist/report/state.js', import.meta.url);
+  const library = new URL('../../dist/index.js', import.meta.url);
   writeFileSync(join(cwd, 'program.mjs'), blocks('js')[0].replace("'antcrawl'", `'${library}'`));
   const { stdout } = await start(process.execPath, ['program.mjs'], { cwd }).exit;
   expect(stdout).toMatch(/2 done, 2 failed, 1 queued again\n$/);

@@ -82,7 +82,7 @@ describe('a plain crawl', () => {
     const plan = await fromFlags([SHOP], { follow: ['.next'] });
     expect(plan.plain).toBe(true);
     expect(invoke(plan, html)).toMatchObject({
-      followed: [{ hrefs: [`${SHOP}b`] }],
+      followed: [{ hrefs: ['/b'] }],
       records: [expect.stringContaining('Home')],
     });
   });

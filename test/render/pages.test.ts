@@ -1,7 +1,7 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { CookieJar } from '../../src/fetch/cookie-jar.ts';
+import { CookieJar } from '../../src/fetch/auth/cookie-jar.ts';
 import { Tab } from '../../src/render/tab.ts';
 import { lacks } from '../support/programs.ts';
 import { type Hit, redirect, serve } from '../support/site.ts';

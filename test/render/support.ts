@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import type { CrawlHop } from '../../src/engine/crawl-hop.ts';
+import { CookieJar } from '../../src/fetch/auth/cookie-jar.ts';
 import { Client } from '../../src/fetch/client.ts';
-import { CookieJar } from '../../src/fetch/cookie-jar.ts';
 import { begin } from '../../src/fetch/next-step.ts';
 import { toPage } from '../../src/fetch/to-page.ts';
 import { type CrawlOptions, crawlOptions } from '../../src/options/crawl-options.ts';

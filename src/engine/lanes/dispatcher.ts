@@ -1,0 +1,113 @@
+import { CRASHES_TO_RUN_ALONE, type Job } from '../../store/sync.ts';
+import type { Lane } from './lane.ts';
+
+export interface DispatcherOptions {
+  concurrency: number;
+  /** Runs a job to its end, and never rejects. */
+  run(lane: Lane, job: Job): Promise<void>;
+  mayStart(): boolean;
+  /** Called when the store may have what an idle slot needs. */
+  onIdle(): void;
+}
+
+/** Shares a worker's concurrency among its lanes, and starts their jobs when the pace allows. */
+export class Dispatcher {
+  readonly #options: DispatcherOptions;
+  /** Lanes that could start a job but for the concurrency, longest waiting first. */
+  readonly #waiting = new Set<Lane>();
+  readonly #timed = new WeakSet<Lane>();
+  #running = 0;
+  /** A job under suspicion of killing workers. It runs once all others have ended and the store knows of it. */
+  #suspect: { lane: Lane; job: Job; stage: 'waiting' | 'announced' | 'running' } | undefined;
+
+  constructor(options: DispatcherOptions) {
+    this.#options = options;
+  }
+
+  get running(): number {
+    return this.#running;
+  }
+
+  /** Starts what `lane` can start, or puts it in line. */
+  offer(lane: Lane): void {
+    while (this.#isReady(lane)) {
+      if (!this.#hasRoom) {
+        this.#waiting.add(lane);
+        return;
+      }
+      this.#start(lane);
+    }
+  }
+
+  /** Gives free room to the lanes in line, one job at a time. */
+  fill(): void {
+    for (const lane of this.#waiting) {
+      if (!this.#hasRoom) return;
+      this.#waiting.delete(lane);
+      if (this.#isReady(lane)) this.#start(lane);
+      if (lane.hasWork && this.#isReady(lane)) this.#waiting.add(lane);
+    }
+  }
+
+  /** The id of the job that runs alone from the next reply on. */
+  announce(): string | undefined {
+    const suspect = this.#suspect;
+    if (suspect?.stage === 'waiting' && this.#running === 0) suspect.stage = 'announced';
+    return suspect?.stage === 'waiting' ? undefined : suspect?.job.id;
+  }
+
+  /** To be called after each reply. */
+  resume(): void {
+    const suspect = this.#suspect;
+    if (suspect?.stage === 'announced') {
+      suspect.stage = 'running';
+      void this.#run(suspect.lane, suspect.job);
+    }
+    this.fill();
+  }
+
+  get #hasRoom(): boolean {
+    return this.#running < this.#options.concurrency && !this.#suspect && this.#options.mayStart();
+  }
+
+  /** Whether `lane` may start a job now. If only its pace is in the way, it is offered again in time. */
+  #isReady(lane: Lane): boolean {
+    if (!lane.hasWork) return false;
+    const { waitMs } = lane.pacer;
+    if (waitMs > 0 && !this.#timed.has(lane)) {
+      this.#timed.add(lane);
+      setTimeout(() => {
+        this.#timed.delete(lane);
+        this.offer(lane);
+      }, Math.ceil(waitMs)).unref();
+    }
+    return waitMs === 0;
+  }
+
+  #start(lane: Lane): void {
+    const job = lane.take();
+    if (!job) return;
+    if (job.crashes < CRASHES_TO_RUN_ALONE) {
+      void this.#run(lane, job);
+      return;
+    }
+    this.#suspect = { lane, job, stage: 'waiting' };
+    this.#options.onIdle();
+  }
+
+  async #run(lane: Lane, job: Job): Promise<void> {
+    const startedAtMs = performance.now();
+    this.#running++;
+    await this.#options.run(lane, job);
+    this.#running--;
+    lane.finish(performance.now() - startedAtMs);
+    if (this.#suspect?.job === job) this.#suspect = undefined;
+    // The slot stays with its host unless the first in line has fewer. Taking turns would let slow hosts gather them all.
+    const [first] = this.#waiting;
+    if (first && first.running <= lane.running) this.fill();
+    this.offer(lane);
+    this.fill();
+    const isIdle = this.#running < this.#options.concurrency && (lane.queued === 0 || this.#running === 0);
+    if (isIdle) this.#options.onIdle();
+  }
+}

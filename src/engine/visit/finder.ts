@@ -1,0 +1,129 @@
+import { askedUrl } from '../../fetch/ask.ts';
+import type { CrawlSettings } from '../../options/crawl-options.ts';
+import type { Links } from '../../page/links.ts';
+import type { Followed, PlannedRequest } from '../../recipe/plan.ts';
+import type { Job } from '../../store/sync.ts';
+import { FoundJob } from '../job.ts';
+import { idOf, keyAs, keyOf, type Role, type Task } from '../task.ts';
+import { Recent } from './recent.ts';
+import type { Placing, Territory } from './territory.ts';
+
+/** Where a page leads. */
+export interface Leads {
+  links: () => Pick<Links, 'base' | 'resolve'>;
+  followed: Followed[];
+  enqueued: PlannedRequest[];
+  depth: number;
+  referrer: string;
+  /** The store may drop this page's outcome as a duplicate, so what it leads to must not count as sent. */
+  tentative: boolean;
+}
+
+interface Candidate {
+  url: URL;
+  from: Followed;
+  href: string;
+  /** The part of the base that `href` depends on, if that is less than all of it. */
+  context: string | undefined;
+}
+
+const CACHE_CHARS = 12_000_000;
+
+function keyFor({ key, ask }: PlannedRequest): string {
+  return key ?? keyOf(ask);
+}
+
+export function jobFor(
+  request: PlannedRequest,
+  { role, depth, referrer, invalid }: Pick<Task, 'role' | 'depth' | 'referrer' | 'invalid'>,
+): Job {
+  const { ask, route, priority, data, options, key } = request;
+  const keyed = key === undefined ? undefined : true;
+  return new FoundJob(idOf(keyFor(request)), {
+    ask,
+    route,
+    priority,
+    data,
+    options,
+    keyed,
+    role,
+    depth,
+    referrer,
+    invalid,
+  });
+}
+
+/** Turns what a route followed and enqueued into jobs, leaving out most of those that the store has seen. */
+export class Finder {
+  readonly #territory: Territory;
+  readonly #checkExternal: boolean;
+  /** Most links of a site stand on many pages. Knowing them as written saves parsing them. */
+  readonly #hrefs = new Recent(CACHE_CHARS);
+  readonly #keys = new Recent(CACHE_CHARS);
+
+  constructor(territory: Territory, { checkExternal }: CrawlSettings) {
+    this.#territory = territory;
+    this.#checkExternal = checkExternal;
+  }
+
+  /** It is a promise only if the state has to be asked about the scope. */
+  find(leads: Leads): Job[] | Promise<Job[]> {
+    const candidates = this.#newLinks(leads);
+    const placings = this.#territory.place(candidates.map(({ url }) => url));
+    return placings instanceof Promise
+      ? placings.then((known) => this.#jobs(leads, candidates, known))
+      : this.#jobs(leads, candidates, placings);
+  }
+
+  /** To be called when the scope has grown. */
+  forgetLinks(): void {
+    this.#hrefs.clear();
+  }
+
+  #newLinks({ links, followed }: Leads): Candidate[] {
+    if (followed.length === 0) return [];
+    const { base, resolve } = links();
+    const path = base.replace(/[?#].*/s, '');
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    const origin = path.slice(0, path.indexOf('/', 'https://'.length));
+    const [inFolder, inOrigin] = [this.#hrefs.group(folder), this.#hrefs.group(origin)];
+    const candidates: Candidate[] = [];
+    for (const from of followed) {
+      const met = new Set<string>();
+      for (const href of from.hrefs) {
+        if (inFolder?.has(href) || inOrigin?.has(href) || met.size === met.add(href).size) continue;
+        const url = resolve(href);
+        // A query depends on the page's encoding, and a blank link on the whole base.
+        const context = /\?|^[\0- ]*$/.test(href) ? undefined : /^(\/|https?:\/\/)/.test(href) ? origin : folder;
+        if (url) candidates.push({ url, from, href, context });
+      }
+    }
+    return candidates;
+  }
+
+  #jobs({ enqueued, depth, referrer, tentative }: Leads, candidates: Candidate[], placings: Placing[]): Job[] {
+    const jobs: Job[] = [];
+    const isNew = (key: string): boolean => (tentative ? !this.#keys.group()?.has(key) : this.#keys.add(key));
+    // First, so that a URL which a route both means and follows gets what the route gave it.
+    for (const request of enqueued) {
+      if (isNew(keyFor(request))) jobs.push(jobFor(request, { role: 'enqueued', depth, referrer }));
+    }
+    candidates.forEach(({ url, from, href, context }, index) => {
+      if (context && !tentative) this.#hrefs.add(href, context);
+      const role = this.#roleAt(placings[index]);
+      const asked = role && askedUrl(url);
+      const key = asked && (role === 'external' ? keyAs(role, asked) : asked);
+      if (!key || !isNew(key)) return;
+      const { headers, route, priority, data, options } = from;
+      // The headers are meant for the site, and not for whatever it links to.
+      const ask = { url: asked, method: 'GET', headers: role === 'link' ? headers : undefined };
+      jobs.push(new FoundJob(idOf(key), { ask, route, priority, data, options, role, depth, referrer }));
+    });
+    return jobs;
+  }
+
+  #roleAt(placing: Placing | undefined): Role | undefined {
+    if (placing === 'inside') return 'link';
+    return placing === 'outside' && this.#checkExternal ? 'external' : undefined;
+  }
+}

@@ -1,0 +1,69 @@
+import { CrawlError } from '../../errors.ts';
+import { CookieJar } from '../../fetch/auth/cookie-jar.ts';
+import { begin, nextStep, retryAfterMs } from '../../fetch/next-step.ts';
+import type { CrawlSettings } from '../../options/crawl-options.ts';
+import { MAX_RETRY_AFTER_MS } from '../../policy/pace.ts';
+import { ROBOTS_LIMIT_BYTES } from '../../policy/robots.ts';
+import type { CrawlHop } from '../crawl-hop.ts';
+import type { Lane } from '../lanes/lane.ts';
+import type { SendHop } from './send-hop.ts';
+import type { Territory } from './territory.ts';
+
+/** With `later`, the lane's pace says when to ask again. */
+export type RobotsAnswer =
+  { kind: 'body'; body: Buffer } | { kind: 'later' } | { kind: 'fault'; error: CrawlError; tries: number };
+
+interface Means extends Pick<CrawlHop, 'attach' | 'settings'> {
+  sendHop: SendHop;
+  territory: Territory;
+}
+
+const NO_RULES: RobotsAnswer = { kind: 'body', body: Buffer.alloc(0) };
+
+/** A site's robots.txt is not held to the limits that the user set for its pages. RFC 9309 asks for five redirects. */
+export function robotsSettings(settings: CrawlSettings): CrawlSettings {
+  return { ...settings, maxSize: undefined, maxRedirects: 10, retryEmpty: 0, retryStatus: [], limitRate: undefined };
+}
+
+/** A fault on the way to the site is reported as itself. Only a site that is there has a robots.txt to blame. */
+function faultOf(error: CrawlError, origin: string, redirected: boolean): CrawlError {
+  if (!error.sent && !redirected) return error;
+  const message = `The robots.txt of ${origin} cannot be read, so nothing there may be fetched. ${error.message} Try again later, or use --no-robots.`;
+  return new CrawlError('ROBOTS_UNREACHABLE', message, { cause: error });
+}
+
+/** Makes one try at an origin's robots.txt. The tries so far are counted in the host's pace. */
+export async function fetchRobots(
+  origin: string,
+  lane: Lane,
+  { sendHop, territory: { standingOf }, attach, settings }: Means,
+): Promise<RobotsAnswer> {
+  const { pacer } = lane;
+  const ask = { url: `${origin}/robots.txt`, method: 'GET' };
+  const { [origin]: retries = 0, ...otherTries } = pacer.pace.robotsTries ?? {};
+  const cookies = new CookieJar();
+  for (let course = { ...begin(ask), retries }; ; ) {
+    const redirected = course.redirects.length > 0;
+    const standing = await standingOf(new URL(course.next.url));
+    if (!(await pacer.start(redirected ? Number.POSITIVE_INFINITY : 0))) return { kind: 'later' };
+    const hop = { ...course.next, ...standing, settings, cookies, attempt: retries + 1, standingOf, attach };
+    const { result } = await sendHop(lane, { ...hop, purpose: 'robots' });
+    const step = nextStep(ask, course, result, settings);
+    if (step.kind === 'redirect') {
+      course = step.course;
+      continue;
+    }
+    const reply = result instanceof CrawlError ? undefined : result;
+    if (step.kind === 'retry') {
+      const askedMs = Math.min((reply && retryAfterMs(reply.headers)) ?? 0, MAX_RETRY_AFTER_MS);
+      pacer.update({ robotsTries: { ...pacer.pace.robotsTries, [origin]: retries + 1 } });
+      pacer.rest(Math.max(step.delayMs, askedMs), askedMs > step.delayMs ? 'retry-after' : 'back-off');
+      return { kind: 'later' };
+    }
+    if (retries > 0) pacer.update({ robotsTries: Object.keys(otherTries).length > 0 ? otherTries : undefined });
+    // One byte more tells the parser that the last line was cut.
+    if (step.kind === 'page' && reply) return { kind: 'body', body: reply.body.subarray(0, ROBOTS_LIMIT_BYTES + 1) };
+    if (step.kind === 'page' || (reply && reply.status < 500)) return NO_RULES;
+    return { kind: 'fault', error: faultOf(step.error, origin, redirected), tries: retries + 1 };
+  }
+}
