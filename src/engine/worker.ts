@@ -22,7 +22,7 @@ export interface WorkerOptions {
 }
 
 /** Outcomes are committed in groups, at least this far apart while there is other work. */
-const COMMIT_MS = 20;
+const COMMIT_MS = 40;
 const SOON_MS = 2;
 const DEAD_CHECK_MS = 500;
 const UNREAD_RECORDS = 500;
@@ -91,7 +91,7 @@ export class Worker {
     const { pieces, ...call } = shift.nextCall({
       crowded: this.#last?.crowded ?? false,
       halted: this.#isHalted,
-      horizonMs: Math.max(100, 8 * this.#syncMs),
+      horizonMs: Math.max(3 * COMMIT_MS, 8 * this.#syncMs),
     });
     if (wire.keep && pieces.length > 0) call.notes.push(await wire.keep(shift.worker, pieces));
     const ended = call.outcomes.filter(({ kind }) => kind !== 'released' && kind !== 'again');

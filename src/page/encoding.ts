@@ -10,10 +10,9 @@ const chardet = lazy<typeof import('chardet')>('chardet');
 /** Enough for a byte order mark, or for `<?x` in UTF-16. */
 const OPENING_BYTES = 6;
 const PRESCAN_BYTES = 1024;
-const MARKUP_BYTES = 1024 * 1024;
-const SLICE_BYTES = 128;
-const NO_MARKUP = /<!--.*?(?:-->|$)|<(script|style|title|textarea)[\s>].*?(?:<\/\1\s*>|$)/gis;
-const BODY_TAG = /<(?!(?:html|head|meta|link|base|object|noscript)\b)[a-z]/i;
+/** What holds no markup, a meta tag that may name a charset, or a tag that ends the head. */
+const LANDMARK =
+  /<(?:!--.*?(?:-->|$)|(script|style|title|textarea)[\s>].*?(?:<\/\1|$))|(<meta[^<>]{1,500}?charset[^<>]{1,500}>)|(<(?!html|head\b|meta|link|base|object|noscript)[a-z])/gis;
 
 /** How much of an undeclared page's text detection reads. */
 const SAMPLE_BYTES = 4096;
@@ -41,27 +40,31 @@ function fromHeader(contentType = ''): string | undefined {
 /** The HTML standard's sniffing: a byte order mark, or else the header's label, a meta tag or an XML declaration. */
 function sniff(bytes: Uint8Array, transportLayerEncodingLabel?: string): string | undefined {
   const { Sniffer, ResultType } = sniffing();
-  const sniffer = new Sniffer({ maxBytes: Number.POSITIVE_INFINITY, transportLayerEncodingLabel });
-  // It would read on to the end, and the tag is nearly always at the start.
-  for (let at = 0; at === 0 || (at < bytes.length && sniffer.resultType > ResultType.META_TAG); at += SLICE_BYTES) {
-    sniffer.write(bytes.subarray(at, at + SLICE_BYTES));
-  }
+  const sniffer = new Sniffer({ transportLayerEncodingLabel });
+  sniffer.write(bytes);
   return sniffer.resultType === ResultType.DEFAULT ? undefined : sniffer.encoding;
 }
 
 /** Chromium takes no meta tag from a script, as the standard would, and reads on for as long as the head lasts. */
-function fromMarkup(body: Uint8Array, within: 'start' | 'head' | 'page'): string | undefined {
-  const markup = latin1(body, within === 'start' ? PRESCAN_BYTES : MARKUP_BYTES).replace(NO_MARKUP, ' ');
-  const end = within === 'head' ? markup.search(BODY_TAG) : -1;
-  return sniff(Buffer.from(end < 0 ? markup : markup.slice(0, end), 'latin1'));
+function fromMeta(markup: string, within: 'head' | 'page'): string | undefined {
+  let isInHead = true;
+  LANDMARK.lastIndex = 0;
+  for (let found = LANDMARK.exec(markup); found; found = LANDMARK.exec(markup)) {
+    const [, , meta, bodyTag] = found;
+    isInHead &&= bodyTag === undefined;
+    if (within === 'head' && !isInHead && found.index > PRESCAN_BYTES) break;
+    const name = meta && sniff(Buffer.from(meta, 'latin1'));
+    if (name) return name;
+  }
+  return undefined;
 }
 
 function declared({ body, headers, contentType }: PageInit): string | undefined {
-  const label = fromHeader(headers['content-type']);
-  const outside = sniff(body.subarray(0, OPENING_BYTES), label);
-  if (outside) return outside;
-  if (isHtml(contentType)) return fromMarkup(body, 'start') ?? fromMarkup(body, 'head');
-  return isXml(contentType) ? sniff(Buffer.from(latin1(body, PRESCAN_BYTES).trimStart(), 'latin1')) : undefined;
+  const outside = sniff(body.subarray(0, OPENING_BYTES), fromHeader(headers['content-type']));
+  if (outside || !(isHtml(contentType) || isXml(contentType))) return outside;
+  const start = latin1(body, PRESCAN_BYTES);
+  const meta = isHtml(contentType) ? (fromMeta(start, 'head') ?? fromMeta(latin1(body), 'head')) : undefined;
+  return meta ?? sniff(Buffer.from(/^\s*(<\?xml[^>]*>)/.exec(start)?.[1] ?? '', 'latin1'));
 }
 
 /** The text around the page's non-ASCII bytes. Markup and scripts would make every page look like English. */
@@ -92,9 +95,10 @@ function guess(sample: Buffer): string {
 function detect({ body, contentType }: PageInit): string {
   if (!isText(contentType)) return 'UTF-8';
   if (isUtf8(body)) return bufferOf(body).includes('\x1b$B') ? 'ISO-2022-JP' : 'UTF-8';
-  const sample = sampleOf(latin1(body));
+  const raw = latin1(body);
+  const sample = sampleOf(raw);
   if (isMostlyUtf8(sample)) return 'UTF-8';
-  const lateMeta = isHtml(contentType) ? fromMarkup(body, 'page') : undefined;
+  const lateMeta = isHtml(contentType) ? fromMeta(raw, 'page') : undefined;
   if (lateMeta) return lateMeta;
   return guess(sample);
 }

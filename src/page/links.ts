@@ -13,19 +13,6 @@ import { copyOf, textOf } from './text.ts';
 
 const whatwg = lazy<typeof import('@exodus/bytes/whatwg.js')>('@exodus/bytes/whatwg.js');
 
-/** Where a page leads. */
-export interface Links {
-  /** The URL that relative links start from. */
-  base: string;
-  /**
-   * The links as written, with entities decoded and without fragments. Some may be repeated. They share no memory with
-   * the page, and each resolves alike on every page with the same base.
-   */
-  hrefs: readonly string[];
-  /** The http(s) URL, without fragment, that a browser would request for a link on this page. */
-  resolve(href: string): URL | undefined;
-}
-
 const NON_ASCII = /[\x80-\uffff]/;
 const asIs = (text: string): string => text;
 
@@ -59,7 +46,7 @@ function withEncodedQuery(href: string, encoding: string): string {
   return `${path}${whatwg().percentEncodeAfterEncoding(encoding, query as string, ` "'<>`)}${fragment}`;
 }
 
-function hrefsOf(links: readonly string[], encoding: string): string[] {
+function hrefsOf(links: readonly string[], page: Source): string[] {
   const hrefs: string[] = [];
   let previous = '';
   for (const link of links) {
@@ -72,7 +59,7 @@ function hrefsOf(links: readonly string[], encoding: string): string[] {
       // Spaces in front of a fragment are part of the URL, and would be trimmed once they stand at its end.
       if (hash > 0) href = href.replace(/(?<! ) +$/, (spaces) => '%20'.repeat(spaces.length));
     }
-    hrefs.push(copyOf(withEncodedQuery(href, encoding)));
+    hrefs.push(href.includes('?') ? withEncodedQuery(href, page.encoding) : href);
   }
   return hrefs;
 }
@@ -86,33 +73,41 @@ function noscriptLinks(markup: string): string[] {
   return linksIn(scanOutline(markup, asIs) ?? outlineOfTree(parseHtml(markup)));
 }
 
-function baseOf({ url, encoding }: Source, declared: string | undefined): string {
-  const base = declared ? URL.parse(withEncodedQuery(declared, encoding), url) : null;
-  return base && base.protocol !== 'data:' && base.protocol !== 'javascript:' ? base.href : url;
-}
+/** The URL that relative links start from. */
+export const baseOf = oncePerPage((page): string => {
+  // A route that reads the DOM needs no outline but for this, and few pages have a base.
+  const mayHaveOne = outlineOf.isRead(page) || (isHtml(page.contentType) && /<base/i.test(page.text));
+  const declared = mayHaveOne ? outlineOf(page)?.base : undefined;
+  const base = declared ? URL.parse(withEncodedQuery(declared, page.encoding), page.url) : null;
+  return base && base.protocol !== 'data:' && base.protocol !== 'javascript:' ? base.href : page.url;
+});
 
 /** The absolute form of any URL that is written on the page, with its fragment. */
 export function absoluteUrl(page: Source, written: string): URL | undefined {
-  return URL.parse(withEncodedQuery(written, page.encoding), linksOf(page).base) ?? undefined;
+  const href = written.includes('?') ? withEncodedQuery(written, page.encoding) : written;
+  return URL.parse(href, baseOf(page)) ?? undefined;
 }
 
-export const linksOf = oncePerPage((page): Links => {
+/** The http(s) URL, without fragment, that a browser would request for a link on this page. */
+export function resolveLink(page: Source, href: string): URL | undefined {
+  const url = absoluteUrl(page, href);
+  if (url?.protocol !== 'https:' && url?.protocol !== 'http:') return undefined;
+  if (url.href.includes('#')) url.hash = '';
+  return url;
+}
+
+/**
+ * A page's links as written, with entities decoded and without fragments. Some may be repeated. Each resolves alike on
+ * every page with the same base, and keeps its page in memory unless it is copied.
+ */
+export const hrefsOn = oncePerPage((page): readonly string[] => {
   const outline = outlineOf(page);
   const { refresh } = page.headers;
   let links = outline ? linksIn(outline) : [];
   if (outline?.noscripts.length) links = links.concat(outline.noscripts.flatMap(noscriptLinks));
   // The header is read before any base element.
   if (refresh) links = [...links, URL.parse(refreshTarget(refresh) || 'about:blank', page.url)?.href ?? ''];
-  return {
-    base: baseOf(page, outline?.base),
-    hrefs: hrefsOf(links, page.encoding),
-    resolve(href) {
-      const url = absoluteUrl(page, href);
-      if (url?.protocol !== 'https:' && url?.protocol !== 'http:') return undefined;
-      if (url.href.includes('#')) url.hash = '';
-      return url;
-    },
-  };
+  return hrefsOf(links, page);
 });
 
 function linksAt(match: Element): string[] {
@@ -125,11 +120,11 @@ function linksAt(match: Element): string[] {
   return [textOf(match)].filter((text) => isLinkElement || /^https?:\/\/\S+$/i.test(text));
 }
 
-/** The link of each element, or else the links inside it, in the form of {@link Links.hrefs}. Text is a link itself. */
+/** The link of each element, or else the links inside it, in the form of {@link hrefsOn}. Text is a link itself. */
 export function hrefsAt(page: Source, matches: (Element | string)[]): string[] {
   return hrefsOf(
     matches.flatMap((match) => (typeof match === 'string' ? match : linksAt(match))),
-    page.encoding,
+    page,
   );
 }
 

@@ -3,7 +3,7 @@ import { messageOf } from '../errors.ts';
 import { cheerioOf } from './cheerio.ts';
 import { decode, encodingOf } from './encoding.ts';
 import { parseJson } from './json.ts';
-import { linksOf, titleOf } from './links.ts';
+import { hrefsOn, resolveLink, titleOf } from './links.ts';
 import { markdownOf } from './markdown/markdown.ts';
 import type { PageInit, ResponseHeaders, Timings } from './response.ts';
 
@@ -66,10 +66,7 @@ export class Page {
 
   /** The http(s) URLs that the page's links, frames and refresh lead to: absolute, without fragment, each once. */
   get links(): string[] {
-    if (!this.#links) {
-      const { hrefs, resolve } = linksOf(this);
-      this.#links = [...new Set(hrefs.flatMap((href) => resolve(href)?.href ?? []))];
-    }
+    this.#links ??= [...new Set(hrefsOn(this).flatMap((href) => resolveLink(this, href)?.href ?? []))];
     return this.#links;
   }
 

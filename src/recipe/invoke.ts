@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import { CrawlError, messageOf } from '../errors.ts';
 import { suggest } from '../options/nearest.ts';
 import { stringifyJson } from '../page/json.ts';
-import { hrefsIn, linksOf } from '../page/links.ts';
+import { hrefsIn, hrefsOn, resolveLink } from '../page/links.ts';
 import type { Page } from '../page/page.ts';
 import type { Plan, PlannedContext, RouteResult } from './plan.ts';
 import type { RouteRequest } from './recipe.ts';
@@ -29,7 +29,7 @@ function serialise(record: unknown): string {
 
 /** The URL that a route means by `href`: read as a link of the page would be. */
 function resolveOn(page: Page, href: string): URL {
-  const url = linksOf(page).resolve(href);
+  const url = resolveLink(page, href);
   if (!url) throw new Error(`'${href.slice(0, 200)}' is not an http or https URL`);
   return url;
 }
@@ -62,7 +62,7 @@ function begin({ routes, settings }: Pick<Plan, 'routes' | 'settings'>, page: Pa
         if (selector !== undefined && typeof selector !== 'string') {
           throw new Error('expected a selector or undefined, and then the options');
         }
-        const hrefs = selector === undefined ? linksOf(page).hrefs : hrefsIn(page, selector);
+        const hrefs = selector === undefined ? hrefsOn(page) : hrefsIn(page, selector);
         result.followed.push(planFollowed(hrefs, options, around));
       } catch (cause) {
         throw new Error(`follow: ${messageOf(cause)}`, { cause });

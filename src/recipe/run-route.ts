@@ -1,5 +1,5 @@
 import { parseJson, stringifyJson } from '../page/json.ts';
-import { linksOf } from '../page/links.ts';
+import { resolveLink } from '../page/links.ts';
 import { sniffType } from '../page/media-type.ts';
 import { Page } from '../page/page.ts';
 import { invokeRoute } from './invoke.ts';
@@ -53,7 +53,7 @@ function toPage(url: string, { body, status = 200, headers: given }: SamplePage,
 }
 
 function requestsOf({ hrefs, headers, ...routing }: Followed, page: Page): PlannedRequest[] {
-  const urls = new Set(hrefs.flatMap((href) => linksOf(page).resolve(href)?.href ?? []));
+  const urls = new Set(hrefs.flatMap((href) => resolveLink(page, href)?.href ?? []));
   return [...urls].map((url) => ({ ...routing, ask: { url, method: 'GET', headers } }));
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { hrefsIn, linksOf } from '../../src/page/links.ts';
+import { hrefsIn, hrefsOn, resolveLink } from '../../src/page/links.ts';
 import { pageOf } from './support.ts';
 
 const paths = (body, options) => pageOf(body, options).links.map((url) => url.replace('http://site.test', ''));
@@ -44,8 +44,8 @@ describe('links', () => {
   test("a query is sent in the page's encoding, and equal hrefs mean equal URLs", () => {
     const page = pageOf(['<a href="/\xe9?q=\xe9&#20013;\n ">'], { type: 'text/html; charset=latin1' });
     expect(page.links).toEqual(['http://site.test/%C3%A9?q=%E9%26%2320013%3B']);
-    expect(new URL(linksOf(page).hrefs[0], page.url).href).toBe(page.links[0]);
-    expect(linksOf(page).resolve('?é#x').href).toBe('http://site.test/dir/page?%E9');
+    expect(new URL(hrefsOn(page)[0], page.url).href).toBe(page.links[0]);
+    expect(resolveLink(page, '?é#x').href).toBe('http://site.test/dir/page?%E9');
   });
 
   test('a selector gives the links of its matches, or those inside them', () => {

@@ -1,6 +1,8 @@
 import { askedUrl } from '../../fetch/ask.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
-import type { Links } from '../../page/links.ts';
+import { baseOf, resolveLink } from '../../page/links.ts';
+import type { Page } from '../../page/page.ts';
+import { copyOf } from '../../page/text.ts';
 import type { Followed, PlannedRequest } from '../../recipe/plan.ts';
 import type { Job } from '../../store/sync.ts';
 import { FoundJob } from '../job.ts';
@@ -10,11 +12,10 @@ import type { Placing, Territory } from './territory.ts';
 
 /** Where a page leads. */
 export interface Leads {
-  links: () => Pick<Links, 'base' | 'resolve'>;
+  page: Page;
   followed: Followed[];
   enqueued: PlannedRequest[];
   depth: number;
-  referrer: string;
   /** The store may drop this page's outcome as a duplicate, so what it leads to must not count as sent. */
   tentative: boolean;
 }
@@ -80,10 +81,9 @@ export class Finder {
     this.#hrefs.clear();
   }
 
-  #newLinks({ links, followed }: Leads): Candidate[] {
+  #newLinks({ page, followed }: Leads): Candidate[] {
     if (followed.length === 0) return [];
-    const { base, resolve } = links();
-    const path = base.replace(/[?#].*/s, '');
+    const path = baseOf(page).replace(/[?#].*/s, '');
     const folder = path.slice(0, path.lastIndexOf('/') + 1);
     const origin = path.slice(0, path.indexOf('/', 'https://'.length));
     const [inFolder, inOrigin] = [this.#hrefs.group(folder), this.#hrefs.group(origin)];
@@ -92,7 +92,7 @@ export class Finder {
       const met = new Set<string>();
       for (const href of from.hrefs) {
         if (inFolder?.has(href) || inOrigin?.has(href) || met.size === met.add(href).size) continue;
-        const url = resolve(href);
+        const url = resolveLink(page, href);
         // A query depends on the page's encoding, and a blank link on the whole base.
         const context = /\?|^[\0- ]*$/.test(href) ? undefined : /^(\/|https?:\/\/)/.test(href) ? origin : folder;
         if (url) candidates.push({ url, from, href, context });
@@ -101,7 +101,11 @@ export class Finder {
     return candidates;
   }
 
-  #jobs({ enqueued, depth, referrer, tentative }: Leads, candidates: Candidate[], placings: Placing[]): Job[] {
+  #jobs(
+    { page: { url: referrer }, enqueued, depth, tentative }: Leads,
+    candidates: Candidate[],
+    placings: Placing[],
+  ): Job[] {
     const jobs: Job[] = [];
     const isNew = (key: string): boolean => (tentative ? !this.#keys.group()?.has(key) : this.#keys.add(key));
     // First, so that a URL which a route both means and follows gets what the route gave it.
@@ -109,7 +113,7 @@ export class Finder {
       if (isNew(keyFor(request))) jobs.push(jobFor(request, { role: 'enqueued', depth, referrer }));
     }
     candidates.forEach(({ url, from, href, context }, index) => {
-      if (context && !tentative) this.#hrefs.add(href, context);
+      if (context && !tentative) this.#hrefs.add(copyOf(href), context);
       const role = this.#roleAt(placings[index]);
       const asked = role && askedUrl(url);
       const key = asked && (role === 'external' ? keyAs(role, asked) : asked);

@@ -1,7 +1,6 @@
 import { CrawlError } from '../../errors.ts';
 import { backoffMs, begin } from '../../fetch/next-step.ts';
 import type { RequestSettings } from '../../options/request-options.ts';
-import { linksOf } from '../../page/links.ts';
 import type { Page } from '../../page/page.ts';
 import type { SitemapReader } from '../../policy/sitemap.ts';
 import { invokeRoute } from '../../recipe/invoke.ts';
@@ -87,7 +86,7 @@ export async function harvestPage(arrival: Arrival, { plan, finder, territory }:
   const { maxDepth, sitemaps } = plan.settings;
   const depth = task.depth + 1;
   const tentative = ended?.duplicate !== undefined;
-  const leads = { links: () => linksOf(page), followed, enqueued, depth, referrer: page.url, tentative };
+  const leads = { page, followed, enqueued, depth, tentative };
   const finding = away || depth > (maxDepth ?? depth) ? [] : finder.find(leads);
   const found = finding instanceof Promise ? await finding : finding;
   if (sitemaps && task.role === 'start') {
@@ -107,11 +106,10 @@ export async function harvestSitemap(
   const tally = { bytes: page.bytes };
   if (task.role === 'start') await welcome(arrival, territory, tally);
   const found = await finder.find({
-    links: () => ({ base: page.url, resolve: (href) => new URL(href) }),
+    page,
     followed: [{ hrefs: pages, route, priority: 0, data }],
     enqueued: [],
     depth,
-    referrer: page.url,
     tentative: false,
   });
   const ended = { id: idOf(keyAs('sitemap', page.url)) };

@@ -7,6 +7,7 @@ import { Tags } from './tags.ts';
 export interface Outline {
   title: string | undefined;
   base: string | undefined;
+  /** Without those that are only a fragment. */
   links: string[];
   /** The `content` of each meta refresh. */
   refreshes: string[];
@@ -27,6 +28,8 @@ export function linkOf({ name, attribs }: Element): string | undefined {
   return attribute && (attribs[attribute] ?? attribs['xlink:href']);
 }
 
+const leadsAway = (link: string | undefined): link is string => Boolean(link) && link?.[0] !== '#';
+
 const isRefresh = (httpEquiv: string | undefined): boolean => httpEquiv?.toLowerCase() === 'refresh';
 
 export function outlineOfTree(document: Document): Outline {
@@ -34,7 +37,7 @@ export function outlineOfTree(document: Document): Outline {
   for (const element of elementsIn(document, () => true)) {
     const { name, attribs, firstChild } = element;
     const link = linkOf(element);
-    if (link) outline.links.push(link);
+    if (leadsAway(link)) outline.links.push(link);
     if (!isHtmlElement(element)) continue;
     const text = firstChild?.type === 'text' ? firstChild.data : '';
     if (name === 'title') outline.title ??= text;
@@ -46,14 +49,22 @@ export function outlineOfTree(document: Document): Outline {
 }
 
 const NOTED = ['a', 'area', 'base', 'meta', 'frameset', 'col', 'select', 'template', 'svg', 'math', ...RAW_TEXT];
-const PLAIN_ATTRIBUTES = `(?:[ \\t\\r\\n]+[\\w:-]+(?:="[^"]*"|='[^']*')?){0,32}[ /]*>`;
+const SPACE = '[ \\t\\r\\n]+';
+const plainAttributes = (but = ''): string => `(?:${SPACE}${but}[\\w:-]+(?:="[^"]*"|='[^']*')?){0,32}`;
+const PLAIN_END = `${plainAttributes()}[ /]*>`;
+const ANCHOR_START = `a${plainAttributes('(?!href\\b)')}`;
+const IDLE_TAGS = [
+  '/(?!template)[a-z][a-z\\d]*>',
+  `(?!(?:${NOTED.join('|')})\\b)[a-z][a-z\\d]*${PLAIN_END}`,
+  `${ANCHOR_START}(?:${SPACE}href="#[^"]*"${PLAIN_END}|>)`,
+];
 
 /**
- * A stretch of text and of plainly written tags that say nothing about links. Each tag can match in one way only, so
- * nothing is tried twice, and the count keeps the engine's stack small.
+ * A stretch of text and of plainly written tags that lead nowhere, and then the next link if it needs no decoding. Each
+ * tag can match in one way only, so nothing is tried twice, and the count keeps the engine's stack small.
  */
-const IDLE = new RegExp(
-  `(?:[^<]*<(?:/(?!template)[a-z][a-z\\d]*>|(?!(?:${NOTED.join('|')})\\b)[a-z][a-z\\d]*${PLAIN_ATTRIBUTES})){0,512}`,
+const TO_NEXT_LINK = new RegExp(
+  `(?:[^<]*<(?:${IDLE_TAGS.join('|')})){0,512}(?:[^<]*<${ANCHOR_START}${SPACE}href="(?!#)([^"&\\0\\x80-\\uffff]+)"${PLAIN_END})?`,
   'iy',
 );
 
@@ -99,7 +110,12 @@ export function scanOutline(html: string, decode: (piece: string) => string): Ou
     return value && decodeAttribute(withoutNul(decode(value)));
   };
   let templates = 0;
-  for (let tag = tags.next(IDLE); tag; tag = tags.next(IDLE)) {
+  for (;;) {
+    for (let link = tags.skip(TO_NEXT_LINK); link; link = tags.skip(TO_NEXT_LINK)) {
+      if (templates === 0) outline.links.push(link);
+    }
+    const tag = tags.next();
+    if (!tag) return outline;
     const { name } = tag;
     if (name === 'template') templates = Math.max(0, templates + (tags.isEnd ? -1 : 1));
     if (tags.isEnd) continue;
@@ -111,7 +127,7 @@ export function scanOutline(html: string, decode: (piece: string) => string): Ou
 
     const attribute = linkAttribute(name);
     const link = attribute && read(tag, attribute);
-    if (link) outline.links.push(link);
+    if (leadsAway(link)) outline.links.push(link);
     else if (name === 'noscript') outline.noscripts.push(withoutNul(decode(text)));
     else if (name === 'meta' && isRefresh(read(tag, 'http-equiv'))) outline.refreshes.push(read(tag, 'content') ?? '');
     else if (name === 'title' || name === 'base') {
@@ -120,5 +136,4 @@ export function scanOutline(html: string, decode: (piece: string) => string): Ou
       outline[name] = name === 'title' ? decodeText(withoutNul(decode(text))) : read(tag, 'href');
     }
   }
-  return outline;
 }

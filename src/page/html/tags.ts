@@ -13,14 +13,17 @@ export class Tags {
     this.#html = html;
   }
 
-  /** The next tag. What the sticky pattern `skip` matches is passed over, many times faster than it would be read. */
-  next(skip?: RegExp): Tag | undefined {
+  /** Passes over what a sticky pattern matches, many times faster than it would be read, and returns its group. */
+  skip(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.at;
+    const match = pattern.exec(this.#html);
+    if (match) this.at = pattern.lastIndex;
+    return match?.[1];
+  }
+
+  next(): Tag | undefined {
     const html = this.#html;
     while (this.at < html.length) {
-      if (skip) {
-        skip.lastIndex = this.at;
-        if (skip.test(html)) this.at = skip.lastIndex;
-      }
       const at = find(html, '<', this.at);
       const opening = openingAt(html, at);
       if (opening === 'start' || opening === 'end') {

@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
 import { text } from '../../options/kinds.ts';
-import { hrefsAt, linksOf } from '../../page/links.ts';
+import { hrefsAt, resolveLink } from '../../page/links.ts';
 import type { PlannedContext } from '../plan.ts';
 import type { RequestData } from '../recipe.ts';
 import { priority as priorityKind, routeName } from '../request.ts';
@@ -56,7 +56,7 @@ export function compileLink(given: unknown, spot: Spot, routes: object, own: str
       find(scope) {
         const hrefs = hrefsOf(query, scope);
         if (template === undefined) return hrefs;
-        return hrefs.flatMap((href) => linksOf(scope.page).resolve(href)?.href ?? []).map(fill);
+        return hrefs.flatMap((href) => resolveLink(scope.page, href)?.href ?? []).map(fill);
       },
       request: ({ result }, hrefs, data) => result.followed.push({ hrefs, route, priority, data }),
     };
