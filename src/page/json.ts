@@ -1,5 +1,5 @@
-/** 2^53 has 16 digits, so a text without such a run needs no second look. */
-const LONG_NUMBER = /\d{16}/;
+/** 2^53 has 16 digits, so a text without such a run needs no second look. Written out, V8 can skip ahead in it. */
+const LONG_NUMBER = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?\d{16,}$/;
 

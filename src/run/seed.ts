@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { jobFor } from '../engine/visit/finder.ts';
+import { toJob } from '../engine/job.ts';
+import { idFor, taskFor } from '../engine/visit/finder.ts';
 import { Recent } from '../engine/visit/recent.ts';
 import { factsOf, noteOf } from '../engine/visit/territory.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
@@ -24,7 +25,7 @@ export async function seed(
   for await (const batch of list.batches()) {
     for (const request of batch) {
       const { invalid } = request;
-      jobs.push(jobFor(request, { role: 'start', depth: 0, invalid }));
+      jobs.push(toJob(idFor(request), taskFor(request, { role: 'start', depth: 0, invalid })));
       const facts = invalid ? [] : factsOf(new URL(request.ask.url), settings);
       for (const fact of facts) if (noted.add(fact)) notes.push(noteOf(fact));
       if (jobs.length < JOBS_A_COMMIT) continue;

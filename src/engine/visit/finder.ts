@@ -8,6 +8,7 @@ import type { Job } from '../../store/sync.ts';
 import { FoundJob } from '../job.ts';
 import { idOf, keyAs, keyOf, type Role, type Task } from '../task.ts';
 import { Recent } from './recent.ts';
+import { SentIds } from './sent-ids.ts';
 import type { Placing, Territory } from './territory.ts';
 
 /** Where a page leads. */
@@ -30,28 +31,16 @@ interface Candidate {
 
 const CACHE_CHARS = 12_000_000;
 
-function keyFor({ key, ask }: PlannedRequest): string {
-  return key ?? keyOf(ask);
+export function idFor({ key, ask }: PlannedRequest): string {
+  return idOf(key ?? keyOf(ask));
 }
 
-export function jobFor(
-  request: PlannedRequest,
+export function taskFor(
+  { ask, route, priority, data, options, key }: PlannedRequest,
   { role, depth, referrer, invalid }: Pick<Task, 'role' | 'depth' | 'referrer' | 'invalid'>,
-): Job {
-  const { ask, route, priority, data, options, key } = request;
+): Task {
   const keyed = key === undefined ? undefined : true;
-  return new FoundJob(idOf(keyFor(request)), {
-    ask,
-    route,
-    priority,
-    data,
-    options,
-    keyed,
-    role,
-    depth,
-    referrer,
-    invalid,
-  });
+  return { ask, route, priority, data, options, keyed, role, depth, referrer, invalid };
 }
 
 /** Turns what a route followed and enqueued into jobs, leaving out most of those that the store has seen. */
@@ -60,7 +49,7 @@ export class Finder {
   readonly #checkExternal: boolean;
   /** Most links of a site stand on many pages. Knowing them as written saves parsing them. */
   readonly #hrefs = new Recent(CACHE_CHARS);
-  readonly #keys = new Recent(CACHE_CHARS);
+  readonly #sent = new SentIds();
 
   constructor(territory: Territory, { checkExternal }: CrawlSettings) {
     this.#territory = territory;
@@ -107,21 +96,22 @@ export class Finder {
     placings: Placing[],
   ): Job[] {
     const jobs: Job[] = [];
-    const isNew = (key: string): boolean => (tentative ? !this.#keys.group()?.has(key) : this.#keys.add(key));
+    const isNew = (id: string): boolean => (tentative ? !this.#sent.has(id) : this.#sent.add(id));
     // First, so that a URL which a route both means and follows gets what the route gave it.
     for (const request of enqueued) {
-      if (isNew(keyFor(request))) jobs.push(jobFor(request, { role: 'enqueued', depth, referrer }));
+      const id = idFor(request);
+      if (isNew(id)) jobs.push(new FoundJob(id, taskFor(request, { role: 'enqueued', depth, referrer })));
     }
     candidates.forEach(({ url, from, href, context }, index) => {
       if (context && !tentative) this.#hrefs.add(copyOf(href), context);
       const role = this.#roleAt(placings[index]);
       const asked = role && askedUrl(url);
-      const key = asked && (role === 'external' ? keyAs(role, asked) : asked);
-      if (!key || !isNew(key)) return;
+      const id = asked && idOf(role === 'external' ? keyAs(role, asked) : asked);
+      if (!id || !isNew(id)) return;
       const { headers, route, priority, data, options } = from;
       // The headers are meant for the site, and not for whatever it links to.
       const ask = { url: asked, method: 'GET', headers: role === 'link' ? headers : undefined };
-      jobs.push(new FoundJob(idOf(key), { ask, route, priority, data, options, role, depth, referrer }));
+      jobs.push(new FoundJob(id, { ask, route, priority, data, options, role, depth, referrer }));
     });
     return jobs;
   }

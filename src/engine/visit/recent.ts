@@ -11,7 +11,7 @@ export class Recent {
     this.#mostChars = mostChars;
   }
 
-  group(name = ''): ReadonlySet<string> | undefined {
+  group(name: string): ReadonlySet<string> | undefined {
     return this.#groups.get(name);
   }
 
