@@ -10,12 +10,17 @@ export interface DispatcherOptions {
   onIdle(): void;
 }
 
+/** Slots that are freed in one turn of the event loop are refilled in groups: requests sent together cost the kernel less. */
+const START_BATCH = 8;
+
 /** Shares a worker's concurrency among its lanes, and starts their jobs when the pace allows. */
 export class Dispatcher {
   readonly #options: DispatcherOptions;
   /** Lanes that could start a job but for the concurrency, longest waiting first. */
   readonly #waiting = new Set<Lane>();
   readonly #timed = new WeakSet<Lane>();
+  /** The lanes whose jobs have just ended. */
+  readonly #freed: Lane[] = [];
   #running = 0;
   /** A job under suspicion of killing workers. It runs once all others have ended and the store knows of it. */
   #suspect: { lane: Lane; job: Job; stage: 'waiting' | 'announced' | 'running' } | undefined;
@@ -39,16 +44,6 @@ export class Dispatcher {
     }
   }
 
-  /** Gives free room to the lanes in line, one job at a time. */
-  fill(): void {
-    for (const lane of this.#waiting) {
-      if (!this.#hasRoom) return;
-      this.#waiting.delete(lane);
-      if (this.#isReady(lane)) this.#start(lane);
-      if (lane.hasWork && this.#isReady(lane)) this.#waiting.add(lane);
-    }
-  }
-
   /** The id of the job that runs alone from the next reply on. */
   announce(): string | undefined {
     const suspect = this.#suspect;
@@ -63,7 +58,22 @@ export class Dispatcher {
       suspect.stage = 'running';
       void this.#run(suspect.lane, suspect.job);
     }
-    this.fill();
+    this.#fill();
+  }
+
+  /** Gives free room to the lanes in line, one job at a time. */
+  #fill(): void {
+    for (const lane of this.#waiting) {
+      if (!this.#hasRoom) return;
+      this.#serve(lane);
+    }
+  }
+
+  /** Starts one job of `lane`, and sends the lane to the back of the line if it could start another. */
+  #serve(lane: Lane): void {
+    this.#waiting.delete(lane);
+    if (this.#isReady(lane) && this.#hasRoom) this.#start(lane);
+    if (this.#isReady(lane)) this.#waiting.add(lane);
   }
 
   get #hasRoom(): boolean {
@@ -102,12 +112,20 @@ export class Dispatcher {
     this.#running--;
     lane.finish(performance.now() - startedAtMs);
     if (this.#suspect?.job === job) this.#suspect = undefined;
-    // The slot stays with its host unless the first in line has fewer. Taking turns would let slow hosts gather them all.
-    const [first] = this.#waiting;
-    if (first && first.running <= lane.running) this.fill();
-    this.offer(lane);
-    this.fill();
-    const isIdle = this.#running < this.#options.concurrency && (lane.queued === 0 || this.#running === 0);
-    if (isIdle) this.#options.onIdle();
+    const freed = this.#freed.push(lane);
+    if (freed >= START_BATCH) this.#refill();
+    else if (freed === 1) setImmediate(() => this.#refill());
+  }
+
+  #refill(): void {
+    const freed = this.#freed.splice(0);
+    for (const lane of freed) {
+      // A slot stays with its host unless the first in line has fewer. Taking turns would let slow hosts gather them all.
+      const [first] = this.#waiting;
+      this.#serve(first && first.running <= lane.running ? first : lane);
+    }
+    this.#fill();
+    const hasDryLane = freed.some((lane) => lane.queued === 0 || this.#running === 0);
+    if (hasDryLane && this.#running < this.#options.concurrency) this.#options.onIdle();
   }
 }
