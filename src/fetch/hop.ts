@@ -21,7 +21,7 @@ export interface Hop extends Ask {
   /** The user's headers, cookies, credentials and client certificate may go to this URL. */
   trusted: boolean;
   cookies: {
-    header(url: string): string | undefined;
+    header(url: string, only?: 'httpOnly'): string | undefined;
     accept(url: string, setCookies: string[]): void;
   };
   /** The types whose bodies are downloaded, as in `--types`. All, if left out. */

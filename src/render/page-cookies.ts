@@ -10,6 +10,7 @@ interface BrowserCookie {
   domain: string;
   path: string;
   secure: boolean;
+  httpOnly: boolean;
   /** In seconds since 1970, or -1. */
   expires: number;
 }
@@ -39,6 +40,7 @@ export class PageCookies {
     this.noteResponse(headers);
     const pairs = pairsIn(toRequest(this.#hop, new URL(url)).headers.cookie).filter((pair) => !this.#known.has(pair));
     if (pairs.length === 0) return;
+    const hidden = new Set(pairsIn(this.#hop.cookies.header(url, 'httpOnly')));
     // One at a time, since the browser refuses a whole list for one cookie that it dislikes.
     await Promise.allSettled(
       pairs.map((pair) => {
@@ -46,7 +48,7 @@ export class PageCookies {
         const at = text.indexOf('=');
         this.#known.add(text);
         const [name, value] = [text.slice(0, Math.max(0, at)), text.slice(at + 1)];
-        return this.#session.send('Network.setCookie', { url, name, value, path: '/' });
+        return this.#session.send('Network.setCookie', { url, name, value, path: '/', httpOnly: hidden.has(pair) });
       }),
     );
     await this.collect();
@@ -80,12 +82,13 @@ export class PageCookies {
   }
 
   #keep(cookie: BrowserCookie): void {
-    const { domain, path, secure, expires } = cookie;
+    const { domain, path, secure, httpOnly, expires } = cookie;
     const line = [
       Buffer.from(pairOf(cookie)).toString('latin1'),
       `Path=${path}`,
       domain.startsWith('.') && `Domain=${domain}`,
       secure && 'Secure',
+      httpOnly && 'HttpOnly',
       expires >= 0 && `Expires=${new Date(expires * 1000).toUTCString()}`,
     ];
     this.#hop.cookies.accept(`https://${domain.replace(/^\./, '')}/`, [line.filter(Boolean).join('; ')]);

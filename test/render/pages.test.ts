@@ -163,6 +163,16 @@ describe.skipIf(lacks('chromium'))("a page's requests", () => {
     expect(sorted(cookies.header(site.url))).toBe('api=5 last=6 own=4 page=2 secret=3');
   });
 
+  it('carry an earlier HttpOnly cookie, which scripts can neither read nor replace', async () => {
+    const code = `document.cookie = 'session=forged; path=/'; await get('/api'); show(document.cookie)`;
+    const site = await serve({ '/': app(code), '/api': 'a' });
+    const cookies = new CookieJar();
+    cookies.load(new CookieJar().accept(site.url, ['session=1; HttpOnly', 'theme=dark']));
+    expect((await render(site.url, {}, { cookies })).title).toBe('theme=dark');
+    expect(site.hits[1].headers.cookie).toBe('session=1; theme=dark');
+    expect(cookies.header(site.url, 'httpOnly')).toBe('session=1');
+  });
+
   it('meet nothing that an earlier page left in the tab', async () => {
     const code = `show('[' + [document.cookie, localStorage.a, sessionStorage.a, name].join('') + ']');
       document.cookie = localStorage.a = sessionStorage.a = name = 'a=1'`;

@@ -5,7 +5,7 @@ import { BoundedMap } from '../bounded-map.ts';
 const tough = lazy<typeof import('tough-cookie')>('tough-cookie');
 
 /** A cookie that was set, or without `value`, one that is gone. */
-export interface CookieChange {
+interface CookieChange {
   domain: string;
   /** Tells it from the domain's other cookies. */
   id: string;
@@ -19,6 +19,7 @@ interface Kept {
   path: string;
   hostOnly: boolean;
   secure: boolean;
+  httpOnly?: true;
   createdAtMs: number;
   expiresAtMs?: number;
 }
@@ -38,8 +39,8 @@ const BYTE_A0 = '\ue0a0';
 export class CookieJar {
   #domains: Map<string, Map<string, Kept>> | undefined;
 
-  /** The `Cookie` header for `url`. */
-  header(url: string): string | undefined {
+  /** The `Cookie` header for `url`, or `only` the part of it that is kept from a page's scripts. */
+  header(url: string, only?: 'httpOnly'): string | undefined {
     if (!this.#domains) return undefined;
     const { hostname, pathname, protocol } = new URL(url);
     const isSecure = protocol === 'https:';
@@ -47,6 +48,7 @@ export class CookieJar {
     const matches: Kept[] = [];
     for (let domain = hostname; domain; domain = domain.slice(domain.indexOf('.') + 1 || domain.length)) {
       for (const cookie of this.#domains.get(domain)?.values() ?? []) {
+        if (only && !cookie[only]) continue;
         const fits = (domain === hostname || !cookie.hostOnly) && (isSecure || !cookie.secure);
         if (fits && !isExpired(cookie, nowMs) && pathMatches(pathname, cookie.path)) matches.push(cookie);
       }
@@ -141,6 +143,7 @@ function toKept(cookie: Cookie, source: URL, domain: string): Kept {
     path: cookie.path ?? tough().defaultPath(source.pathname),
     hostOnly: cookie.domain !== domain,
     secure: cookie.secure && !isLocalHttp(source),
+    httpOnly: cookie.httpOnly || undefined,
     createdAtMs: nowMs,
     expiresAtMs: expiresAtMs === Number.POSITIVE_INFINITY ? undefined : Math.min(expiresAtMs, nowMs + MAX_AGE_MS),
   };
