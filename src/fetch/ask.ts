@@ -3,7 +3,7 @@ import { basicAuth, credentialsOf } from './auth/basic-auth.ts';
 import type { Ask } from './hop.ts';
 
 /** What a user may say about a request, already checked by the options' kinds. */
-export interface Given {
+interface Given {
   method?: string;
   body?: string | Uint8Array;
   /** URL-encoded. */
@@ -29,6 +29,8 @@ export function startUrl(text: string): URL {
   const url = typeof text === 'string' && !/^(\.|\/(?!\/))/.test(typed) ? URL.parse(href) : undefined;
   if (!url) throw invalidUrl(typed, 'a URL such as https://example.com/');
   if (!isHttp(url)) throw invalidUrl(typed, 'an http or https URL');
+  // Bytes in another encoding have left this mark, and what remains is not the URL that was meant.
+  if (typed.includes('\ufffd')) throw invalidUrl(typed, 'in UTF-8. Save its file as UTF-8, in Excel as "CSV UTF-8"');
   return url;
 }
 

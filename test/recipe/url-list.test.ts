@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readUrlList } from '../../src/recipe/url-list.ts';
-import { upTo } from '../support/site.ts';
+import { antcrawl, parseLines } from '../support/cli.ts';
+import { page, serve, upTo } from '../support/site.ts';
 import { refusal, write } from './support.ts';
 
 const [A, B] = ['https://a.example/x?y=1,2;3#top', 'http://b.example/ü'];
@@ -84,7 +85,6 @@ it.each([
   [`A;${B}\nB;${B}`, /none named 'url'/],
   [`${B}\tA\n${B}\tB`, /none named 'url'/],
   [Buffer.from('PK\x03\x04\x14\0\0\0'), /spreadsheet/],
-  [Buffer.from(`name,url\nCaf\xe9,${B}`, 'latin1'), /CSV UTF-8/],
   [`["${B}"]`, /JSON/],
   ['', /no URL/],
   ['name,url\n', /no URL/],
@@ -94,6 +94,18 @@ it.each([
   [`${B}/${'a'.repeat(2_000_000)}`, /million characters/],
 ])('refuses what it cannot understand (%#)', async (content, message) => {
   expect(await refusal(read(content))).toMatch(message);
+});
+
+it('crawls a list in windows-1252, and fails only the row whose URL has lost a letter', async () => {
+  const site = await serve({ '*': page('found') });
+  const text = `Gesch\xe4fte\r\nname;url\r\nCaf\xe9;${site.url}a\r\nBar;${site.url}\xfc\r\n`;
+  const list = write('list.csv', Buffer.from(text, 'latin1'));
+  const { code, stdout } = await antcrawl(['crawl', '--urls', list, '--no-robots']).exit;
+  expect([code, site.paths()]).toEqual([0, ['/a']]);
+  expect(parseLines(stdout)).toMatchObject([
+    { name: 'Caf\ufffd', title: 'found' },
+    { name: 'Bar', error: 'INVALID_URL' },
+  ]);
 });
 
 it('names a file that is missing', async () => {

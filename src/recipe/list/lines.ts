@@ -6,23 +6,19 @@ const encoding = lazy<typeof import('@exodus/bytes/encoding.js')>('@exodus/bytes
 export const MAX_ROW_CHARACTERS = 1_000_000;
 /** Enough to tell a list's layout from its first batch. */
 const MIN_BATCH_LINES = 100;
-const NOT_TEXT = 'it is a spreadsheet, or text that is not Unicode. Save it as "CSV UTF-8"';
+const NOT_TEXT = 'it is a spreadsheet, or another file that is not text. Save it as "CSV UTF-8"';
 
 async function* textOf(path: string): AsyncGenerator<string> {
   const { getBOMEncoding, TextDecoder } = encoding();
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  try {
-    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
-      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8', { fatal: true });
-      yield decoder.decode(chunk, { stream: true });
-    }
-    yield decoder?.decode() ?? '';
-  } catch (cause) {
-    throw decoder && cause instanceof TypeError ? new Error(NOT_TEXT, { cause }) : cause;
+  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
+    yield decoder.decode(chunk, { stream: true });
   }
+  yield decoder?.decode() ?? '';
 }
 
-/** A file's lines in batches. It is UTF-8, or UTF-16 with a BOM. */
+/** A file's lines in batches. It is UTF-8, or UTF-16 with a BOM, and a byte that is neither becomes U+FFFD. */
 export async function* linesOf(path: string): AsyncGenerator<string[]> {
   let lines: string[] = [];
   let rest = '';
