@@ -1,9 +1,12 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import { afterAll, describe, expect, it, vi } from 'vitest';
 import { EXAMPLES_PORT, startDemoSite } from '../src/demo/site.ts';
 import { antcrawl, BIN, parseLines, scratch, start } from './support/cli.ts';
+import { lacks } from './support/programs.ts';
+import { startRedis } from './support/redis.ts';
 
 const ROOT = resolve(import.meta.dirname, '..');
 const site = await startDemoSite();
@@ -97,6 +100,41 @@ it.each(['recipes', 'guide', 'library'])(
     }
   },
 );
+
+it.skipIf(lacks('redis-server'))("runs docs/fleet.md's commands, on its server and as its ACL user", async () => {
+  const [cwd, manual] = [scratch(), read('docs/fleet.md')];
+  const redis = await startRedis({ args: /^redis-server (.*)/m.exec(manual)[1].split(' ') });
+  await redis.call('acl', .../^ACL (.*)/m.exec(manual)[1].split(' '));
+  mkdirSync(join(cwd, 'examples'));
+  writeFileSync(join(cwd, 'examples/people.ts'), read('examples/people.ts'));
+  const [, commands] = /```sh\n(.*?)```/s.exec(manual);
+  const address = `antcrawl:PASSWORD@127.0.0.1:${redis.port}`;
+  const { code, stdout, stderr } = await shell(commands.replaceAll('queue:6379', address), cwd);
+  expect(code, stderr).toBe(0);
+  expect(stdout.match(/^\{"name"/gm)).toHaveLength(30);
+});
+
+it.skipIf(lacks('redis-server'))(
+  'runs a YAML example on threads and Redis, with saved pages and an archive',
+  async () => {
+    const [cwd, redis] = [scratch(), await startRedis()];
+    writeFileSync(join(cwd, 'shop.yaml'), read('examples/shop.yaml'));
+    const flags = ['--threads', 2, '--state', redis.url, '--save', 'saved', '--warc', 'shop.warc.gz'];
+    const records = parseLines((await antcrawl(['crawl', 'shop.yaml', ...flags], { cwd }).exit).stdout);
+    const archive = gunzipSync(readFileSync(join(cwd, 'shop.warc.gz'))).toString();
+    expect(records).toHaveLength(10);
+    for (const { url, name, file } of records) {
+      expect(readFileSync(join(cwd, file), 'utf8')).toContain(name);
+      // One request and one response.
+      expect(archive.split(`Target-URI: ${url}\r\n`).length - 1).toBe(2);
+    }
+  },
+);
+
+it('points to crawl when the command is left out', async () => {
+  const { code, stderr } = await antcrawl([site.url]).exit;
+  expect([code, stderr]).toEqual([2, expect.stringContaining('antcrawl crawl URL')]);
+});
 
 describe('demo', () => {
   it('crawls the site whatever the proxy, leaves nothing behind, and says what to try next', async () => {

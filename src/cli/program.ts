@@ -48,10 +48,13 @@ export function createProgram(exit: (code: number) => void): Command {
 
   const demo = program
     .command('demo')
-    .description('crawl a small bundled site on loopback, offline')
-    .option('--serve [port]', 'only serve the site, to try your own commands on it');
+    .summary('crawl a small bundled site on loopback, offline')
+    .description('Crawls a small bundled site on loopback, offline.')
+    .option('--serve [port]', 'only serve the site, to try your own commands on it (default: 8321)');
   const demoFlags = addFlags(demo, { ...outputOptions, quiet: crawlOptions.quiet, verbose: crawlOptions.verbose });
+  addExamples(demo, 'demo -o pages.csv', 'demo --serve');
   demo.action(async ({ serve }) => exit(await (await import('./demo-command.ts')).runDemo({ serve, ...demoFlags() })));
 
-  return program;
+  // Set last, or the commands would inherit it.
+  return program.showHelpAfterError('(to crawl a site or run a recipe: antcrawl crawl URL|FILE; add --help for usage)');
 }

@@ -1,5 +1,6 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { antcrawl, parseLines, scratch, start } from '../support/cli.ts';
 import { collect } from '../support/crawl.ts';
@@ -63,6 +64,21 @@ describe.skipIf(lacks('chromium'))('a crawl', () => {
     expect([site.count('/ran'), other.load.connections, site.load.peak]).toEqual([0, 0, 1]);
     const times = site.hits.filter(({ path }) => path === '/a' || path.startsWith('/api?')).map(({ atMs }) => atMs);
     expect(times[3] - times[0]).toBeGreaterThan(250);
+  });
+
+  it('saves the rendered page, archives the served one, and renders again from the cache alone', async () => {
+    const site = await serve({ '/': app(`show('<h1>' + (await get('/api')) + '</h1>')`), '/api': 'late' });
+    const cwd = scratch();
+    const flags = ['crawl', site.url, '--render', 'always', '--markdown', '--cache', 'cache'];
+    const first = await antcrawl([...flags, '--save', 'saved', '--warc', 'site.warc.gz'], { cwd }).exit;
+    const [{ file, markdown }] = parseLines(first.stdout);
+    expect(markdown).toContain('# late');
+    expect(readFileSync(join(cwd, file), 'utf8')).toContain('<div id="root"><h1>late</h1></div>');
+    const archive = gunzipSync(readFileSync(join(cwd, 'site.warc.gz'))).toString();
+    for (const text of ['<div id="root"></div>', `Target-URI: ${site.url}api`]) expect(archive).toContain(text);
+    const asked = site.hits.length;
+    const replayed = await antcrawl([...flags, '--replay'], { cwd }).exit;
+    expect([parseLines(replayed.stdout)[0].markdown, site.hits.length]).toEqual([markdown, asked]);
   });
 
   it('ends with the reason when the browser does not start', async () => {
