@@ -11,10 +11,8 @@ import { Page } from '../page/page.ts';
 import { formatBytes } from '../report/figures.ts';
 import type { FetchOutput } from './fetch-output.ts';
 import { progressBar } from './fetch-progress.ts';
+import { INTERRUPTED, onInterrupt } from './interrupt.ts';
 import { LiveLine } from './live-line.ts';
-
-const INTERRUPTED = 130;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** `antcrawl fetch`. Returns the exit code, or throws a `CrawlError`. */
 export async function runFetch(url: string, flags: Record<string, unknown>): Promise<number> {
@@ -25,7 +23,9 @@ export async function runFetch(url: string, flags: Record<string, unknown>): Pro
   const line = new LiveLine();
   const client = new Client();
   const stop = new AbortController();
-  for (const name of STOP_SIGNALS) process.once(name, () => stop.abort());
+  onInterrupt(() => stop.abort());
+  // A download cannot be resumed, so a closed terminal must not leave its part behind.
+  process.once('SIGHUP', () => stop.abort());
   // A reader such as `head` may leave early. Any other failure is reported by the write that meets it.
   process.stdout.on('error', () => {});
   const send: Transport = async (hop) => {

@@ -7,7 +7,7 @@ import { History, type Series } from './history.ts';
 import { LatestRecords, type Preview } from './latest-records.ts';
 
 /** What was last seen of a crawl. */
-export interface Sight {
+interface Sight {
   status: Status;
   failures: Failure[];
   records: Preview[];

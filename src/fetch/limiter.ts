@@ -8,7 +8,7 @@ export interface Limits {
 }
 
 /** The right to have one request under way. */
-export interface Slot {
+interface Slot {
   /** Waits for a new turn, to send the request again. */
   renew(): Promise<void>;
   release(): void;

@@ -10,7 +10,6 @@ import { planRequest, REQUEST_KEYS, routeName, type Surroundings } from './reque
 import { type GivenRecipe, isObject, Spot } from './spot.ts';
 import { sortTargets, type Target } from './targets.ts';
 
-export { failureRecord } from './record.ts';
 export type { Target } from './targets.ts';
 
 function readSettings({ values, source, place }: GivenRecipe, spot: Spot, options: Layer): CrawlSettings {

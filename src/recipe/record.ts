@@ -21,7 +21,7 @@ export function withData(
   return record;
 }
 
-export interface FailedRequest {
+interface FailedRequest {
   url: string;
   requestUrl: string;
   status?: number | null;

@@ -17,7 +17,7 @@ const WINDOWS_PLACES = ['LOCALAPPDATA', 'PROGRAMFILES', 'PROGRAMFILES(X86)'].fla
 });
 
 /** What rendering needs from the machine. */
-export interface Installation {
+interface Installation {
   /** Loads playwright-core, which takes a while. */
   driver(): BrowserType;
   executablePath: string;

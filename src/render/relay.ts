@@ -17,7 +17,7 @@ const WANTED_TYPES = new Set(['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch'
 /** The transport writes these, as for any hop. */
 const CRAWLS_HEADERS = /^(?:cookie|referer|user-agent|accept-encoding|host|connection|sec-ch-.*)$/;
 
-export interface RelayTools {
+interface RelayTools {
   send: CrawlTransport;
   assets: AssetCache;
   /** Aborts when the page is over. */

@@ -26,7 +26,7 @@ export interface Look {
   awaitsTimer: boolean;
 }
 
-export interface Watched {
+interface Watched {
   traffic: Traffic;
   signal: AbortSignal;
   /** The page's. No wait that may be in vain takes more than half of it. */
@@ -38,7 +38,7 @@ export interface Watched {
   isReady(html: string): boolean;
 }
 
-export interface Settled {
+interface Settled {
   html: string;
   /** False if the page has stopped without getting ready. */
   isReady: boolean;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { failureRecord } from '../../src/recipe/make-plan.ts';
+import { failureRecord } from '../../src/recipe/record.ts';
 import { fromCode, fromFlags, fromYaml, invoke, recordsOf, refusal, SHOP, write } from './support.ts';
 
 describe('targets', () => {

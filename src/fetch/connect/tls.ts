@@ -19,7 +19,7 @@ export function tlsIdentity({ cert, key, passphrase, cacert, insecure }: Request
   return `${insecure} ${hash.digest('base64')}`;
 }
 
-export interface Handshake {
+interface Handshake {
   host: string;
   context: SecureContext;
   insecure: boolean;

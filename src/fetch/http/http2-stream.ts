@@ -20,7 +20,7 @@ const HTTP1_HEADERS = new Set([
 ]);
 
 /** What a stream needs of its connection. */
-export interface Carrier {
+interface Carrier {
   /** The stream is over. Without a head, it was given up or refused. */
   left(hadHead: boolean, wasCancelled: boolean): void;
   /** Why the stream ended before its response did. */

@@ -22,7 +22,7 @@ export interface Tag {
 }
 
 /** What a `<` opens. `bogus` is read as a comment up to the next `>`, unless it is a doctype or CDATA. */
-export type Opening = 'start' | 'end' | 'comment' | 'bogus' | 'text';
+type Opening = 'start' | 'end' | 'comment' | 'bogus' | 'text';
 
 const BANG = 33;
 const DOUBLE_QUOTE = 34;

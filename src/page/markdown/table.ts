@@ -11,7 +11,7 @@ const childrenOf = (parent: Element, names: RegExp): Element[] =>
   parent.children.filter((node): node is Element => isElement(node) && names.test(node.name) && !isHidden(node));
 
 /** The cells by row and column. A spanning cell stands in its first place, and leaves the others empty. */
-export type Grid = (Element | undefined)[][];
+type Grid = (Element | undefined)[][];
 
 const isHeader = ({ name, parent }: Element): boolean =>
   name === 'th' || ((parent as Element).parent as Element).name === 'thead';

@@ -18,7 +18,7 @@ export interface Table {
 }
 
 /** How the lines of a URL list are to be read. */
-export interface Layout {
+interface Layout {
   /** How many lines come before the first row: the header and any title. */
   skipLines: number;
   /** Left out for one URL a line. */

@@ -5,7 +5,7 @@ import { duplicateOf, logged, toChunks } from '../logs.ts';
 import type { Job, Outcome } from '../sync.ts';
 import { toLuaJson } from './scripts.ts';
 
-export interface Chunk {
+interface Chunk {
   records: number;
   chars: number;
   /** The records' lines or, where the crawl has shards, the id under which they are stored. */
