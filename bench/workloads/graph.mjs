@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { launchOptions } from '../harness/browser.mjs';
 import { start, until } from '../harness/command.mjs';
 import { crawlee, isOurs, ONCE, scrapy, status } from '../harness/contenders.mjs';
@@ -62,15 +63,31 @@ export const dashboard = {
   title: 'The cost of an open dashboard',
   needs: ['chromium'],
   async setUp(bench) {
-    const server = await serveGraph(bench, bench.scaled(60_000));
+    const server = await serveGraph(bench, bench.scaled(200_000));
     const port = await freePort();
     const browser = await (await import('playwright')).chromium.launch(launchOptions());
     bench.defer(() => browser.close());
     const tab = await browser.newPage();
 
+    const url = `http://${LOOPBACK}:${port}/`;
+
+    async function poll(contender, cwd) {
+      const { exit, isRunning } = start(contender, cwd);
+      let answers = 0;
+      for (; isRunning(); await sleep(1000)) {
+        answers += await fetch(`${url}data.json`)
+          .then((response) => response.json())
+          .then(
+            () => 1,
+            () => 0,
+          );
+      }
+      assert.ok(answers > 0, 'the crawl ended before its dashboard was asked');
+      return exit;
+    }
+
     async function drive(contender, cwd) {
       const { exit, isRunning } = start(contender, cwd);
-      const url = `http://${LOOPBACK}:${port}/`;
       await until('the dashboard', async () => !isRunning() || (await fetch(url)).ok);
       const opened = isRunning() && (await tab.goto(url)).ok();
       const run = await exit;
@@ -82,10 +99,11 @@ export const dashboard = {
     return {
       contenders: [
         graphCrawl('antcrawl', server),
-        { ...graphCrawl('antcrawl, dashboard open', server, '--dashboard', port), drive },
+        { ...graphCrawl('antcrawl, dashboard polled', server, '--dashboard', port), drive: poll },
+        { ...graphCrawl('antcrawl, dashboard in Chromium', server, '--dashboard', port), drive },
       ],
       columns: { ...RATE, 'Share of the first rate': ({ rate }, rows) => percent(rate / rateOf(rows, 'antcrawl')) },
-      note: 'The JSON graph, with the dashboard in a Chromium that draws it on the same cores.',
+      note: 'The JSON graph. Polled each second, as by a page on another machine, and in a Chromium that draws it on the same cores.',
     };
   },
 };

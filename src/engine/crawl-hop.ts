@@ -1,6 +1,7 @@
 import type { Hop, Reply } from '../fetch/hop.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
-import type { Standing } from './visit/territory.ts';
+import type { Note } from '../store/sync.ts';
+import type { Standing } from './territory.ts';
 
 /** A hop of a crawl, with what the features that wrap the transport need to know. */
 export interface CrawlHop extends Hop {
@@ -10,6 +11,8 @@ export interface CrawlHop extends Hop {
   purpose: 'page' | 'check' | 'sitemap' | 'robots' | 'probe';
   /** From 1. */
   attempt: number;
+  /** This request has asked for this URL before, and needs another answer than it got. */
+  isRepeat: boolean;
   /** What the user's start URLs allow at another URL. */
   standingOf(url: URL): Promise<Standing>;
   /** Hands these to the wire's `keep` when the hop's outcome is about to be committed. */
@@ -30,7 +33,7 @@ export type CrawlTransport = (hop: CrawlHop) => Promise<CrawlReply>;
 export interface Wire {
   send: CrawlTransport;
   /** Stores the pieces that belong to a commit, and returns the note that the commit makes of them. */
-  keep?(worker: string, pieces: Piece[]): Promise<[key: string, value: string]>;
+  keep?(worker: string, pieces: Piece[]): Promise<Note>;
   /** Hops that are under way fail. */
   close(): Promise<void>;
 }

@@ -27,8 +27,12 @@ export function isRunning(pid: number): boolean {
   }
 }
 
+export function onThisMachine(workers: WorkerInfo[]): WorkerInfo[] {
+  const here = machine();
+  return workers.filter((worker) => worker.machine === here);
+}
+
 /** The ids of the workers on this machine whose process has ended. */
 export function deadAmong(workers: WorkerInfo[]): string[] {
-  const here = machine();
-  return workers.filter((worker) => worker.machine === here && !isRunning(worker.pid)).map(({ id }) => id);
+  return onThisMachine(workers).flatMap(({ id, pid }) => (isRunning(pid) ? [] : id));
 }

@@ -10,6 +10,8 @@ type PackedAsk = Ask & { base64?: string };
 type Body = [url: string, role: Role, depth: number, referrer: string | null, rest: Partial<Task> & Partial<PackedAsk>];
 
 const MAX_HOST_LENGTH = 253;
+/** Where rows that are no URL queue. */
+const INVALID_HOST = '(invalid)';
 /** What sitemaps are counted under. */
 const SITEMAPS_ROUTE = '(sitemaps)';
 
@@ -35,7 +37,7 @@ function routeOf(task: Task): string {
 function bodyOf(task: Task, jobRoute: string): string {
   const { ask, role, depth, referrer = null, route, course } = task;
   const { url, method, headers, body, base64 } = pack(ask);
-  const { data, options, keyed, notSitemap, invalid, away, throttled } = task;
+  const { data, options, keyed, notSitemap, nesting, invalid, away, throttled } = task;
   const rest: Record<
     Exclude<keyof Task | keyof PackedAsk, 'ask' | 'url' | 'role' | 'depth' | 'referrer' | 'priority'>,
     unknown
@@ -50,6 +52,7 @@ function bodyOf(task: Task, jobRoute: string): string {
     options,
     keyed,
     notSitemap,
+    nesting,
     invalid,
     away,
     throttled,
@@ -59,7 +62,7 @@ function bodyOf(task: Task, jobRoute: string): string {
 
 export function toJob(id: string, task: Task, crashes = 0): Job {
   const route = routeOf(task);
-  const host = hostOf((task.course?.next ?? task.ask).url);
+  const host = task.invalid ? INVALID_HOST : hostOf((task.course?.next ?? task.ask).url);
   return { id, host, priority: task.priority, route, crashes, body: bodyOf(task, route) };
 }
 
@@ -92,7 +95,7 @@ export class FoundJob implements Job {
 export function toTask(job: Job): Task {
   const [url, role, depth, referrer, rest] = parseJson(job.body) as Body;
   const { method = 'GET', headers, body, base64, route = job.route, course } = rest;
-  const { data, options, keyed, notSitemap, invalid, away, throttled } = rest;
+  const { data, options, keyed, notSitemap, nesting, invalid, away, throttled } = rest;
   return {
     ask: unpack({ url, method, headers, body, base64 }),
     referrer: referrer ?? undefined,
@@ -105,6 +108,7 @@ export function toTask(job: Job): Task {
     options,
     keyed,
     notSitemap,
+    nesting,
     invalid,
     away,
     throttled,

@@ -3,13 +3,13 @@ import type { Store } from '../store/store.ts';
 import type { Job, Outcome, StoredCookie, SyncCall, SyncReply } from '../store/sync.ts';
 import type { CrawlTransport, Piece } from './crawl-hop.ts';
 import { Dispatcher } from './lanes/dispatcher.ts';
-import { Lane, type Outlook } from './lanes/lane.ts';
+import { Lane, type Situation } from './lanes/lane.ts';
 import type { Attempt } from './reports.ts';
+import { Territory } from './territory.ts';
 import { Finder } from './visit/finder.ts';
 import { Origins } from './visit/origins.ts';
 import { settingsByRequest } from './visit/request-settings.ts';
 import { hopSender } from './visit/send-hop.ts';
-import { Territory } from './visit/territory.ts';
 import { Visit, type VisitTools } from './visit/visit.ts';
 
 export interface ShiftOptions {
@@ -77,26 +77,26 @@ export class Shift {
   }
 
   /** Takes everything that the next call carries. */
-  nextCall(outlook: Outlook): Omit<SyncCall, 'dead' | 'report'> & { pieces: Piece[] } {
+  nextCall(situation: Situation): Omit<SyncCall, 'dead' | 'report'> & { pieces: Piece[] } {
     const { concurrency, hostConcurrency } = this.#options.plan.settings;
     const call = { outcomes: this.#outcomes, cookies: this.#cookies, notes: this.#notes, pieces: this.#pieces };
     [this.#outcomes, this.#cookies, this.#notes, this.#pieces] = [[], [], [], []];
     const hosts: SyncCall['hosts'] = [];
     // While hosts wait, each lane counts as one request, so that a few slow hosts cannot keep the rest out.
     // Only when there are more hosts than that do they take turns.
-    const forLanes = { ...outlook, crowded: outlook.crowded && this.#lanes.size >= concurrency };
+    const forLanes = { ...situation, crowded: situation.crowded && this.#lanes.size >= concurrency };
     let demand = 0;
     for (const lane of this.#lanes.values()) {
       const { report, released = [] } = lane.report(forLanes) ?? {};
       for (const job of released) call.outcomes.push({ kind: 'released', job });
       if (report) hosts.push(report);
       if (report?.using === 0) this.#lanes.delete(lane.host);
-      else demand += outlook.crowded ? Math.min(1, lane.demand) : lane.demand;
+      else demand += situation.crowded ? Math.min(1, lane.demand) : lane.demand;
     }
     return {
       ...call,
       hosts,
-      spare: outlook.halted ? 0 : Math.max(0, Math.ceil(concurrency * OVERBOOKING) - demand),
+      spare: situation.halted ? 0 : Math.max(0, Math.ceil(concurrency * OVERBOOKING) - demand),
       slots: Math.min(concurrency, hostConcurrency),
       hostSlots: hostConcurrency,
       alone: this.#dispatcher.announce(),
@@ -133,7 +133,7 @@ export class Shift {
       const visit = new Visit(job, lane, this.#tools);
       const outcome = await visit.run();
       this.#outcomes.push(outcome);
-      if (visit.cookies.length > 0) this.#cookies.push(...lane.cookies.commit(visit.cookies));
+      if (visit.cookies.length > 0) this.#cookies.push(...lane.cookies.end(visit.cookies));
       if (visit.notes.length > 0) this.#notes.push(...visit.notes);
       if (visit.pieces.length > 0) this.#pieces.push(...visit.pieces);
       if (outcome.kind === 'done' && lane.isOutrankedBy(outcome.found)) lane.yield();

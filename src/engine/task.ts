@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Course } from '../fetch/course.ts';
 import type { Ask } from '../fetch/hop.ts';
-import type { Routing } from '../recipe/plan.ts';
+import type { PlannedRequest, Routing } from '../recipe/plan.ts';
 
 /**
  * How a request came to be, which decides where it may lead. A `link` is held to the scope. An `external` one lies
@@ -19,6 +19,8 @@ export interface Task extends Routing {
   keyed?: boolean;
   /** A start URL that was read as a sitemap, and is none. */
   notSitemap?: boolean;
+  /** How many sitemap indexes have led to this sitemap. */
+  nesting?: number;
   /** Why a row of a URL list cannot be fetched. */
   invalid?: string;
   course?: Course;
@@ -51,4 +53,16 @@ export function isSitemap({ role }: Task): boolean {
 /** Whether it is at a URL out of scope, which is only checked. */
 export function isAway({ role, course, away }: Task): boolean {
   return course?.redirects.length ? away === true : role === 'external';
+}
+
+export function idFor({ key, ask }: PlannedRequest): string {
+  return idOf(key ?? keyOf(ask));
+}
+
+export function taskFor(
+  { ask, route, priority, data, options, key }: PlannedRequest,
+  { role, depth, referrer, invalid }: Pick<Task, 'role' | 'depth' | 'referrer' | 'invalid'>,
+): Task {
+  const keyed = key === undefined ? undefined : true;
+  return { ask, route, priority, data, options, keyed, role, depth, referrer, invalid };
 }

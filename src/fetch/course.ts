@@ -13,3 +13,8 @@ export interface Course {
   /** How much of `retryEmpty` is used up. */
   emptyRetries: number;
 }
+
+/** Whether a redirect has led back to a URL of this attempt, as one does that has set a cookie first. */
+export function isRevisit({ next, redirects }: Course): boolean {
+  return redirects.includes(next.url);
+}

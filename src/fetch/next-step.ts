@@ -24,6 +24,10 @@ const PASSING_FAULTS: ReadonlySet<ErrorCode> = new Set([
   'TRUNCATED',
 ] as const);
 
+export function isRetriedStatus(status: number, { retryStatus }: Pick<RequestSettings, 'retryStatus'>): boolean {
+  return status === 408 || status === 429 || status >= 500 || retryStatus.includes(status);
+}
+
 export function begin(ask: Ask): Course {
   return { next: ask, redirects: [], attempts: 1, retries: 0, emptyRetries: 0 };
 }
@@ -37,14 +41,12 @@ export function nextStep(ask: Ask, course: Course, result: Reply | CrawlError, s
   }
   const { status } = result;
   const { url, method } = course.next;
-  const isListed = settings.retryStatus.includes(status);
-  if (status >= 400 || isListed) {
+  const isRetried = isRetriedStatus(status, settings);
+  if (status >= 400 || isRetried) {
     const message = `${url} answered ${`${status} ${result.statusText}`.trim()}.`;
     const error = new CrawlError('HTTP_STATUS', message, { url, status });
     const wasTurnedAway = status === 408 || status === 429;
-    return wasTurnedAway || isListed || status >= 500
-      ? retryOrFail(ask, course, error, !wasTurnedAway, settings)
-      : { kind: 'fail', error };
+    return isRetried ? retryOrFail(ask, course, error, !wasTurnedAway, settings) : { kind: 'fail', error };
   }
   if (isRedirect(result) && settings.maxRedirects > 0) {
     const followed = redirected(course, result, settings.maxRedirects);

@@ -85,8 +85,7 @@ export function withCache(inner: Wire, folder: string, replay: boolean): Wire {
   async function send(hop: CrawlHop): Promise<CrawlReply> {
     if (hop.purpose === 'probe') return inner.send(hop);
     const path = pathOf(folder, hop);
-    // A retry means that what came before was no good, and that may be what the entry holds.
-    const entry = hop.attempt === 1 ? CacheEntry.open(path) : undefined;
+    const entry = hop.isRepeat ? undefined : CacheEntry.open(path);
     if (!entry) return download(hop, path);
     try {
       const replayed = replay && (await replyFrom(entry, hop));

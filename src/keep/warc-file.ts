@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type FileHandle, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { constants, gzipSync, inflateRawSync } from 'node:zlib';
+import { isRunning, onThisMachine } from '../engine/identity.ts';
 import { idOf } from '../engine/task.ts';
 import { CrawlError } from '../errors.ts';
 import type { Store } from '../store/store.ts';
@@ -50,7 +51,7 @@ async function assemble(store: Store, file: string, handles: FileHandle[]): Prom
   const names = (await readdir(folder).catch(unlessMissing)) ?? [];
   const ids = names.filter((name) => name.endsWith(PART_SUFFIX)).map((name) => name.slice(0, -PART_SUFFIX.length));
   // The last worker here does it.
-  if (!finished && workers.some(({ id }) => ids.includes(id))) return;
+  if (!finished && onThisMachine(workers).some(({ pid }) => isRunning(pid))) return;
   // The parts before the file: one that another process has removed by then is in the file that it has written.
   const parts = await Promise.all(ids.map((id) => opened(join(folder, id + PART_SUFFIX))));
   const earlier = await opened(file);

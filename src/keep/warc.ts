@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { createGzip, gzip, gzipSync } from 'node:zlib';
 import type { CrawlHop, CrawlReply, Piece, Wire } from '../engine/crawl-hop.ts';
 import { FileSink } from '../fetch/file-sink.ts';
+import type { Note } from '../store/sync.ts';
 import { diskFault, withCopy } from './sinks.ts';
 import { lengthNote, PART_SUFFIX, partFolderOf } from './warc-file.ts';
 import { newRecordId, RECORD_END, requestHead, responseHead } from './warc-record.ts';
@@ -53,7 +54,7 @@ export async function withWarc(inner: Wire, file: string): Promise<Wire> {
     return reply;
   }
 
-  async function keep(worker: string, pieces: Piece[]): Promise<[string, string]> {
+  async function keep(worker: string, pieces: Piece[]): Promise<Note> {
     const part = await open(join(folder, worker + PART_SUFFIX), 'a');
     try {
       for (const piece of pieces) {
@@ -68,7 +69,7 @@ export async function withWarc(inner: Wire, file: string): Promise<Wire> {
   }
 
   return {
-    close: inner.close,
+    ...inner,
     send: (hop) => send(hop).catch(explain),
     keep: (worker, pieces) => keep(worker, pieces).catch(explain),
   };

@@ -17,6 +17,8 @@ export interface HostPace {
   restedMs?: number;
   /** How often it has answered again after a refusal. */
   recoveries?: number;
+  /** It has answered a request for a page. */
+  answered?: boolean;
   /** A URL that has worked. It tells a host that is down from a run of broken pages. */
   canary?: string;
   /** Failed tries at robots.txt, by origin. */
@@ -36,6 +38,7 @@ const STRIKES_TO_REST = 2;
 /** From here on only the canary is asked for, so that no request loses a retry. */
 const STRIKES_TO_PROBE = 4;
 const LEAST_SLOW_MS = 20;
+const SLOWING = 1.5;
 const SILENT_FAULTS = ['DNS', 'CONNECTION', 'CONNECT_TIMEOUT', 'IDLE_TIMEOUT'];
 
 /** Whether a result speaks of the host being in trouble. */
@@ -66,43 +69,58 @@ export function probeFor({ strikes = 0, canary }: HostPace, origin: string): str
 /** The pace after a response that is no refusal. It is the same object if nothing changes. */
 export function afterAnswer(pace: HostPace): HostPace {
   const { strikes, restedMs: _, slowMs, streak = 0, ...kept } = pace;
-  if (!strikes && !slowMs) return pace;
-  const next: HostPace = strikes ? { ...kept, recoveries: (pace.recoveries ?? 0) + 1 } : kept;
+  if (!strikes && !slowMs && pace.answered) return pace;
+  const next: HostPace = { ...kept, answered: true };
+  if (strikes) next.recoveries = (pace.recoveries ?? 0) + 1;
   // The longer it goes well the faster the gap closes, so that scattered 503s do not add up to a standstill.
-  const easedMs = (slowMs ?? 0) * (1 - Math.min(0.2, 0.01 * (streak + 1)));
+  const easedMs = (slowMs ?? 0) * (1 - Math.min(0.2, 0.015 * (streak + 1)));
   return easedMs < 2 ? next : { ...next, slowMs: easedMs, streak: streak + 1 };
 }
 
 export interface Strike {
   refusal: Refusal;
-  /** The request has failed before, so the fault may well be the page's own. */
-  repeated: boolean;
+  /** The request's attempt, from 1. The more often it has failed, the likelier the fault is the page's own. */
+  attempt: number;
   /** The request cannot have reached the server. */
   unreached: boolean;
   /** The time between request starts at the rate so far. */
   intervalMs: number;
 }
 
+/**
+ * A rate limit refuses several requests in a row, or every other one. A refusal among good answers may be one broken
+ * page, which no slowing mends, and so may any 503.
+ */
+function slowed(pace: HostPace, { refusal, attempt, intervalMs }: Strike, settings: Settings): HostPace {
+  const { strikes = 0, slowMs = 0, streak = Number.POSITIVE_INFINITY } = pace;
+  if (refusal === 'down' || strikes >= STRIKES_TO_REST || attempt > (refusal === 'busy' ? 1 : 3)) return pace;
+  const isLone = strikes === 0 && streak >= 2;
+  const mostMs = isLone
+    ? settings.retryDelay / 4
+    : refusal === 'busy'
+      ? 4 * settings.retryDelay
+      : settings.retryMaxDelay;
+  const raisedMs = Math.min(mostMs, SLOWING * Math.max(slowMs, intervalMs));
+  return { ...pace, slowMs: Math.max(LEAST_SLOW_MS, slowMs, raisedMs), streak: 0 };
+}
+
 /** The pace after a refusal that is not part of an earlier burst, how long the host rests, and whether to give it up. */
 export function afterRefusal(
   pace: HostPace,
-  { refusal, repeated, unreached, intervalMs }: Strike,
+  strike: Strike,
   settings: Settings,
 ): { pace: HostPace; restMs: number; givenUp: boolean } {
-  const { strikes: before = 0, restedMs = 0, slowMs = 0 } = pace;
-  const strikes = repeated && !unreached ? Math.max(before, 1) : before + 1;
-  const next: HostPace = { ...pace, strikes };
-  if (before === 0 && (refusal === 'limited' || (refusal === 'busy' && !repeated))) {
-    // A 503 is often one broken page, so it slows the host less far than a 429 does.
-    const mostMs = refusal === 'busy' ? 4 * settings.retryDelay : settings.retryMaxDelay;
-    next.slowMs = Math.min(mostMs, Math.max(LEAST_SLOW_MS, 1.5 * Math.max(slowMs, intervalMs)));
-    next.streak = 0;
-  }
+  const { strikes: before = 0, restedMs = 0 } = pace;
+  const strikes = strike.attempt > 1 && !strike.unreached ? Math.max(before, 1) : before + 1;
+  const next: HostPace = { ...(strikes > before ? slowed(pace, strike, settings) : pace), strikes };
   const patienceMs = Math.max(10_000, 200 * settings.retryDelay);
-  const neverReached = unreached && pace.canary === undefined && strikes > settings.retries;
-  if (neverReached || restedMs >= patienceMs) return { pace: next, restMs: 0, givenUp: true };
+  const neverReached = strike.unreached && !pace.answered && strikes > settings.retries;
+  // Whoever comes next, as after `antcrawl retry`, begins with full patience.
+  if (neverReached || restedMs >= patienceMs) {
+    return { pace: { ...next, strikes: undefined, restedMs: undefined }, restMs: 0, givenUp: true };
+  }
   if (strikes < STRIKES_TO_REST) return { pace: next, restMs: 0, givenUp: false };
   const backOffMs = Math.min(settings.retryDelay * 2 ** (strikes - STRIKES_TO_REST), settings.retryMaxDelay);
   const restMs = Math.min(Math.max(LEAST_SLOW_MS, backOffMs), patienceMs - restedMs);
-  return { pace: { ...next, restedMs: restedMs + restMs, rest: 'back-off' }, restMs, givenUp: false };
+  return { pace: { ...next, restedMs: restedMs + restMs }, restMs, givenUp: false };
 }

@@ -159,6 +159,7 @@ export class Relay {
       signal: this.#tools.signal,
       purpose: 'page',
       attempt: 1,
+      isRepeat: page.isRepeat,
       standingOf: page.standingOf,
       attach: page.attach,
     };

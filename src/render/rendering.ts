@@ -17,6 +17,7 @@ export function withRendering(inner: Wire): Wire {
   }
 
   return {
+    ...inner,
     send: (hop) => (hop.settings.render === 'never' || hop.purpose !== 'page' ? inner.send(hop) : fetchAndRender(hop)),
     async close() {
       isClosed = true;

@@ -23,6 +23,8 @@ const LOAD_WINDOW_MS = 150;
 const BUSY_SHARE = 0.85;
 /** A thread needs some tenths of a second to start and warm up, so it pays only if more work than that is waiting. */
 const BACKLOG_MS = 500;
+/** With less page than this for each record, the time goes into the output, which only the first thread writes. */
+const PAGE_BYTES_A_RECORD = 2048;
 
 /** Throws `INVALID_OPTIONS` if threads are asked for that cannot get at the routes. */
 export function checkThreads({ settings, code, name }: Plan): void {
@@ -40,6 +42,13 @@ function mayGrow({ settings, code, plain }: Plan): boolean {
   return (
     threads === undefined && !code && readsDoms && render === 'never' && concurrency >= crawlOptions.concurrency.default
   );
+}
+
+/** A thread needs only the routes, and a `URL` object cannot be sent to it. */
+function forThread(target: Target): Target {
+  if (typeof target === 'string') return target;
+  if (target instanceof URL || 'url' in target) return String('url' in target ? target.url : target);
+  return { routes: target.routes, start: target.start && [target.start].flat().map(forThread) } as Target;
 }
 
 /** The workers of this process: one on this thread, and more on threads if they are asked for or would be faster. */
@@ -92,12 +101,12 @@ export class Crew implements Running {
     if (this.#fault) throw this.#fault.error;
   }
 
-  #isOverloaded({ done = 0, queued = 0, held = 0 }: Counts): boolean {
+  #isOverloaded({ done = 0, queued = 0, held = 0, bytes = 0, records = 0 }: Counts): boolean {
     const { idle, active, utilization } = performance.eventLoopUtilization(this.#window.load);
     if (idle + active < LOAD_WINDOW_MS) return false;
     const backlogMs = ((queued + held) * (idle + active)) / (done - this.#window.done);
     this.#window = { load: performance.eventLoopUtilization(), done };
-    return utilization > BUSY_SHARE && backlogMs > BACKLOG_MS;
+    return utilization > BUSY_SHARE && backlogMs > BACKLOG_MS && bytes > records * PAGE_BYTES_A_RECORD;
   }
 
   async #startThread(): Promise<Running> {
@@ -105,7 +114,7 @@ export class Crew implements Running {
     // The thread gets these in the settings. Reading their files again could find a pipe empty.
     const values = Object.entries(options.values).filter(([key]) => !optionNamed(requestOptions, key));
     const data: ThreadData = {
-      targets: targets.map((target) => (target instanceof URL ? target.href : target)),
+      targets: targets.map(forThread),
       options: { values: Object.fromEntries(values), source: options.source },
       settings: plan.settings,
       address,

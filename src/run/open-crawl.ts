@@ -23,7 +23,7 @@ export interface OpenOptions extends Required<Pick<StoreAddress, 'onWait' | 'sig
 
 /** Also shows a list that cannot be read, before any state is touched. */
 async function firstHost(list: StartList): Promise<string> {
-  for await (const [first] of list.batches()) if (first) return hostOf(first.ask.url) || 'list';
+  for await (const [first] of list.batches()) if (first) return first.invalid ? 'list' : hostOf(first.ask.url);
   return 'list';
 }
 

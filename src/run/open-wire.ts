@@ -10,7 +10,6 @@ export async function openWire({ settings: { cache, replay, warc, save }, plain,
   let wire: Wire = { send: client.send, close: () => client.close() };
   if (cache) wire = (await import('../keep/cache.ts')).withCache(wire, cache, replay);
   if (warc) wire = await (await import('../keep/warc.ts')).withWarc(wire, warc);
-  const { keep } = wire;
   wire = {
     ...wire,
     send: withSiteLogins(
@@ -20,5 +19,5 @@ export async function openWire({ settings: { cache, replay, warc, save }, plain,
   };
   wire = withRendering(wire);
   if (save) wire = (await import('../keep/save.ts')).withSaving(wire, save, plain);
-  return { ...wire, keep };
+  return wire;
 }

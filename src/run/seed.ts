@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { toJob } from '../engine/job.ts';
-import { idFor, taskFor } from '../engine/visit/finder.ts';
-import { Recent } from '../engine/visit/recent.ts';
-import { factsOf, noteOf } from '../engine/visit/territory.ts';
+import { Recent } from '../engine/recent.ts';
+import { idFor, taskFor } from '../engine/task.ts';
+import { factsOf, noteOf } from '../engine/territory.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
 import type { Store } from '../store/store.ts';
-import type { Job } from '../store/sync.ts';
+import type { Job, Note } from '../store/sync.ts';
 import type { StartList } from './start-list.ts';
 
 /** A commit costs about the same for few jobs as for many, until it no longer fits in memory. */
@@ -21,7 +21,7 @@ export async function seed(
 ): Promise<boolean> {
   const noted = new Recent(FACT_CHARS);
   let jobs: Job[] = [];
-  let notes: [string, string][] = [];
+  let notes: Note[] = [];
   for await (const batch of list.batches()) {
     for (const request of batch) {
       const { invalid } = request;

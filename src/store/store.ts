@@ -1,5 +1,5 @@
 import type { Counts } from './counts.ts';
-import type { Job, SyncCall, SyncReply } from './sync.ts';
+import type { Job, Note, SyncCall, SyncReply } from './sync.ts';
 
 /** The version of what a store writes. A store refuses a crawl of a later one. */
 export const FORMAT = 1;
@@ -86,9 +86,8 @@ export interface Store {
   /** Merges `changes` into the crawl's info. A key that is set to `undefined` is removed. */
   update(changes: Partial<Omit<CrawlInfo, 'id'>>): Promise<void>;
   /** Queues the jobs whose ids are new, and sets the notes. */
-  seed(jobs: Job[], notes: [key: string, value: string][]): Promise<void>;
+  seed(jobs: Job[], notes: Note[]): Promise<void>;
   join(worker: WorkerInfo): Promise<Session>;
-  /** A note's key is short: at most 100 characters. */
   notes(keys: string[]): Promise<(string | undefined)[]>;
   /** The records after the first `after`, in order: some thousand at most, and none only where there are none. */
   records(after: number): Promise<string[]>;

@@ -58,6 +58,9 @@ export interface StoredCookie {
   value?: string;
 }
 
+/** A fact that all workers can look up. Its key has at most 100 characters. */
+export type Note = [key: string, value: string];
+
 export interface Pace {
   /** Several workers may hold the host at once. A host starts out as not shared. */
   shared: boolean;
@@ -82,7 +85,7 @@ export interface SyncCall {
   /** Applied in order. */
   outcomes: Outcome[];
   cookies: StoredCookie[];
-  notes: [key: string, value: string][];
+  notes: Note[];
   hosts: HostReport[];
   /** How many requests the worker could run on hosts that it does not hold yet. */
   spare: number;

@@ -39,6 +39,11 @@ describe('robots.txt', () => {
     expect([summary.failuresByCode, down.count('/robots.txt'), down.hits]).toEqual([{ ROBOTS_UNREACHABLE: 30 }, 3, []]);
   });
 
+  test('that answers 429 is no permission', async () => {
+    const site = await serve({ '/robots.txt': { status: 429 }, '/': page('Home') });
+    await expect(collect(site.url)).rejects.toMatchObject({ code: 'ROBOTS_UNREACHABLE' });
+  });
+
   test('is not blamed for a host that refuses connections', async () => {
     const site = await serve({});
     site.server.close();
@@ -97,6 +102,23 @@ describe('the pace', () => {
     expect(titles).toHaveLength(43);
     expect(strict.hits[2].atMs - strict.hits[1].atMs).toBeGreaterThan(990);
     expect(other.hits[5].atMs).toBeLessThan(strict.hits[2].atMs);
+  });
+
+  test('keeps the Retry-After of any status that is retried', async () => {
+    const site = await serve({
+      '/': ({ n }) => (n < 2 ? { status: 403, headers: { 'retry-after': '1' } } : page('Home')),
+    });
+    await collect(site.url, { retryStatus: 403 });
+    expect(site.hits[1].atMs - site.hits[0].atMs).toBeGreaterThan(990);
+  });
+
+  test('backs off from a host whose probes get no HTTP, and gives it up', async () => {
+    const site = await serve({
+      '/': ({ method }, response) => (method === 'HEAD' ? void response.socket?.end('nonsense\r\n\r\n') : flat(50)),
+      '*': { status: 502 },
+    });
+    const { summary } = await collect(site.url);
+    expect([summary.failed, site.count('/') < 20]).toEqual([50, true]);
   });
 
   test('adapts to a rate limit, which costs no page even with no retries', async () => {

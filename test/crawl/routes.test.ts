@@ -49,6 +49,23 @@ test('pages that are redirected to one captcha are each asked for again', async 
   expect((await collect({ start: site.url, routes })).titles).toEqual(['/a', '/b', 'Home']);
 });
 
+test('the cookies of a page whose route throws are not kept', async () => {
+  const site = await serve({
+    '/': page('Home', '/throws', '/after'),
+    '/throws': { headers: { 'set-cookie': 'bad=1' }, body: page('Throws') },
+    '/after': ({ headers }) => page(headers.cookie ?? 'none'),
+  });
+  const routes = { page: (context) => (context.page.title === 'Throws' ? context.missing() : title(context)) };
+  expect((await collect({ start: site.url, routes }, { concurrency: 1 })).titles).toEqual(['Home', 'none']);
+});
+
+test('a request whose own certificate is no good fails alone', async () => {
+  const site = await serve({ '/': page('Home') });
+  const start = [site.url, { url: site.url.replace('http', 'https'), options: { cert: '-----BEGIN nonsense' } }];
+  const { titles, summary } = await collect({ start }, { robots: false });
+  expect([titles, summary.failuresByCode]).toEqual([['Home'], { INVALID_OPTIONS: 1 }]);
+});
+
 test('a route that keeps asking again runs out of retries', async () => {
   const site = await serve({ '/': page('Captcha') });
   const crawling = collect({ start: site.url, routes: { page: ({ retry }) => retry('a captcha') } });

@@ -105,6 +105,25 @@ describe('a URL list', () => {
   });
 });
 
+test.each([' - my site', '\tMy site'])(
+  'a row that only begins like a URL (%j) harms no other of that host',
+  async (rest) => {
+    const site = await serve(echo);
+    const urls = join(scratch(), 'list.txt');
+    writeFileSync(urls, `${site.url}a\n${site.url}b\nhttp://127.0.0.1${rest}\n${site.url}c\n`);
+    const { titles, summary } = await collect([], { urls, maxTime: '20s' });
+    expect([titles, summary.ending]).toEqual([['/a', '/b', '/c'], 'finished']);
+  },
+);
+
+test("the headers of follow go to the page's own site alone", async () => {
+  const other = await serve(echo, '127.0.0.2');
+  const site = await serve({ ...echo, '/': page('Home', '/own', other.url) });
+  const routes = { page: ({ follow }) => follow(undefined, { headers: { authorization: 'secret' } }) };
+  await collect({ start: site.url, routes }, { scope: 'any', allowPrivate: true });
+  expect([site.hits[1].headers.authorization, other.hits[0].headers.authorization]).toEqual(['secret', undefined]);
+});
+
 describe('sitemaps', () => {
   const xml = (body: string) => ({ headers: { 'content-type': 'application/xml' }, body });
   const urlset = (...urls: string[]) =>
@@ -137,6 +156,24 @@ describe('sitemaps', () => {
   test('as a start URL give their pages depth 0', async () => {
     const site = await serve({ '/sitemap.xml': () => xml(urlset(`${site.url}a`)), '/a': page('A', '/b') });
     expect((await collect(`${site.url}sitemap.xml`, { maxDepth: 0 })).titles).toEqual(['A']);
+  });
+
+  test('give a page depth 1, although a longer way to it was found first', async () => {
+    const site = await serve({
+      '/sitemap.xml': () => ({ ...xml(urlset(`${site.url}listed`)), delayMs: 300 }),
+      '/': page('Home', '/a'),
+      '/a': page('A', '/listed'),
+      '/listed': page('Listed', '/last'),
+      '/last': page('Last'),
+    });
+    expect((await collect(site.url, { sitemaps: true, maxDepth: 2 })).titles).toEqual(['A', 'Home', 'Last', 'Listed']);
+  });
+
+  test('that nest without end are cut', async () => {
+    const index = () =>
+      xml(`<sitemapindex><sitemap><loc>${site.url}${site.hits.length}.xml</loc></sitemap></sitemapindex>`);
+    const site = await serve({ '/': page('Home'), '*': index });
+    expect((await collect(site.url, { sitemaps: true })).summary.failuresByCode).toEqual({ TOO_LARGE: 1 });
   });
 
   test('do not swallow a start URL that is other XML', async () => {

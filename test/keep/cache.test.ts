@@ -87,6 +87,15 @@ test("the cache holds no credentials, and does not replay one user's page to ano
     expect(file + readFileSync(file, 'latin1')).not.toMatch(/secret|YTpzZWNyZXQ/);
 });
 
+test('a redirect that sets a cookie and points at itself is not replayed to itself', async () => {
+  const site = await serve({
+    '/': ({ headers }) => (headers.cookie ? page('Inside') : redirect('/', 302, { 'set-cookie': 'in=1' })),
+  });
+  const options = { cache: scratch(), replay: true };
+  for (const _run of [1, 2]) expect((await collect(site.url, options)).titles).toEqual(['Inside']);
+  expect(site.hits).toHaveLength(2);
+});
+
 test('an entry that was cut is fetched again', async () => {
   const site = await serve(numbered(5));
   const cache = scratch();

@@ -66,6 +66,19 @@ test('credentials are left out', async () => {
   expect(text).not.toMatch(/secret|authorization/i);
 });
 
+test('a worker that reaches its limit leaves the parts to one that has written nothing yet', async () => {
+  let first: Promise<unknown>;
+  const site = await serve({
+    '/': page('Home', '/late'),
+    '/late': ({ n }) => (n === 1 ? undefined : first.then(() => page('Late'))),
+  });
+  const options = { warc: join(scratch(), 'site.warc.gz'), state: scratch() };
+  first = collect(site.url, { ...options, maxTime: '1s' });
+  await site.reached(2);
+  await collect(site.url, options);
+  expect((await responsesIn(options.warc)).map(({ path }) => path).sort()).toEqual(['/', '/late']);
+});
+
 test('each page is there once, after kills, a limit and two workers', async () => {
   const site = await serve(numbered(500, 5));
   const cwd = scratch();

@@ -2,11 +2,14 @@ import { CookieJar } from '../../fetch/auth/cookie-jar.ts';
 import type { Hop } from '../../fetch/hop.ts';
 import type { StoredCookie } from '../../store/sync.ts';
 
-/** A host's cookies during a turn: those in the state, under those that this worker has not committed yet. */
+/** A change waits for its visit to end, then for a call that reports on its host, and then for that call's reply. */
+type Stage = 'visiting' | 'ended' | 'reported';
+
+/** A host's cookies during a turn: those in the state, under this worker's changes that the state has not shown yet. */
 export class LaneCookies {
   readonly #jar = new CookieJar();
-  readonly #unsaved = new Set<StoredCookie>();
-  #stored = '[]';
+  readonly #changes = new Map<StoredCookie, Stage>();
+  #stored: StoredCookie[] = [];
 
   /** The jar for one visit, which collects its changes in `changes` so that they are committed with its outcome. */
   open(changes: StoredCookie[]): Hop['cookies'] {
@@ -14,30 +17,44 @@ export class LaneCookies {
       header: (url) => this.#jar.header(url),
       accept: (url, setCookies) => {
         for (const change of this.#jar.accept(url, setCookies)) {
-          this.#unsaved.add(change);
+          this.#changes.set(change, 'visiting');
           changes.push(change);
         }
       },
     };
   }
 
-  /** Takes the changes that go into a commit, and returns those that no later change has replaced. */
-  commit(changes: StoredCookie[]): StoredCookie[] {
+  /** Takes the changes of a visit that has ended, and returns those to commit: all that no later one has replaced. */
+  end(changes: StoredCookie[]): StoredCookie[] {
     return changes.filter((change) => {
-      if (!this.#unsaved.has(change)) return false;
+      if (!this.#changes.has(change)) return false;
       // A slow route can end after a later response has set the same cookie, and must not bring the old value back.
-      for (const earlier of this.#unsaved) {
-        if (earlier.id === change.id && earlier.domain === change.domain) this.#unsaved.delete(earlier);
+      for (const earlier of this.#changes.keys()) {
         if (earlier === change) break;
+        if (earlier.id === change.id && earlier.domain === change.domain) this.#changes.delete(earlier);
       }
+      this.#changes.set(change, 'ended');
       return true;
     });
   }
 
+  drop(changes: StoredCookie[]): void {
+    for (const change of changes) this.#changes.delete(change);
+    if (changes.length > 0) this.#refill();
+  }
+
+  reported(): void {
+    for (const [change, stage] of this.#changes) if (stage === 'ended') this.#changes.set(change, 'reported');
+  }
+
   load(stored: StoredCookie[]): void {
-    const text = JSON.stringify(stored);
-    if (text === this.#stored) return;
-    this.#stored = text;
-    this.#jar.load([...stored, ...this.#unsaved]);
+    for (const [change, stage] of this.#changes) if (stage === 'reported') this.#changes.delete(change);
+    if (JSON.stringify(stored) === JSON.stringify(this.#stored)) return;
+    this.#stored = stored;
+    this.#refill();
+  }
+
+  #refill(): void {
+    this.#jar.load([...this.#stored, ...this.#changes.keys()]);
   }
 }

@@ -13,7 +13,7 @@ const HOLD_MS = 50;
 const MAX_QUEUE = 2000;
 
 /** What a lane needs to know of the worker, to say what it wants. */
-export interface Outlook {
+export interface Situation {
   /** Other hosts are waiting for a turn. */
   crowded: boolean;
   /** The worker starts nothing for now. */
@@ -97,7 +97,7 @@ export class Lane {
   }
 
   /** What to tell the store, if anything, and the jobs that go back to it. */
-  report({ crowded, halted, horizonMs }: Outlook): { report: HostReport; released: Job[] } | undefined {
+  report({ crowded, halted, horizonMs }: Situation): { report: HostReport; released: Job[] } | undefined {
     const nowMs = performance.now();
     const { pacer } = this;
     if (crowded && nowMs - (this.#firstStartAtMs ?? nowMs) > TURN_MS) this.yield();
@@ -109,6 +109,7 @@ export class Lane {
     if (!leaves && !isDue && !pacer.hasNews) return undefined;
 
     this.#reportedAtMs = nowMs;
+    this.cookies.reported();
     this.#finishedLately = false;
     const using = leaves ? 0 : Math.max(this.#running, yields ? 0 : this.#slots);
     if (yields) this.#slots = 0;

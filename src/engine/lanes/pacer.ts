@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CrawlError } from '../../errors.ts';
 import type { Reply } from '../../fetch/hop.ts';
-import { retryAfterMs } from '../../fetch/next-step.ts';
+import { isRetriedStatus, retryAfterMs } from '../../fetch/next-step.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
 import {
   afterAnswer,
@@ -10,19 +10,14 @@ import {
   type HostPace,
   isFailing,
   MAX_RETRY_AFTER_MS,
+  type Refusal,
   refusalIn,
 } from '../../policy/pace.ts';
 import type { Grant, HostReport } from '../../store/sync.ts';
+import type { CrawlHop } from '../crawl-hop.ts';
 
-/** A hop that has come back. */
-export interface Observation {
-  result: Reply | CrawlError;
-  startedAtMs: number;
-  /** The request has failed before. */
-  repeated: boolean;
-  /** The URL, if asking for it again is harmless. */
-  canary?: string;
-}
+/** A longer URL is not worth keeping with the host. */
+const MAX_CANARY_LENGTH = 500;
 
 /** Spaces the request starts on one host during a turn, and adapts the host's pace to its responses. */
 export class Pacer {
@@ -104,30 +99,19 @@ export class Pacer {
   }
 
   /** Learns from a hop, and says whether the host has been down for so long that it should be given up. */
-  observe({ result, startedAtMs, repeated, canary }: Observation): boolean {
-    const refusal = refusalIn(result);
+  observe(hop: CrawlHop, result: Reply | CrawlError, startedAtMs: number): boolean {
     const reply = result instanceof CrawlError ? undefined : result;
-    if (!refusal) {
-      if (!reply) return false;
-      this.#latencyMs = performance.now() - startedAtMs;
-      this.#set(afterAnswer(this.#pace));
-      if (canary && reply.status < 300 && !this.#pace.canary) this.update({ canary });
-      return false;
-    }
+    // A probe that fails in any way has not shown the host to be up.
+    const refusal = refusalIn(result) ?? (!reply && hop.purpose === 'probe' ? 'down' : undefined);
     let givenUp = false;
-    // What was already under way at the last refusal belongs to the same burst.
-    if (startedAtMs >= this.#refusedAtMs) {
-      this.#refusedAtMs = performance.now();
-      const unreached = result instanceof CrawlError && !result.sent;
-      const intervalMs = Math.max(this.gapMs, this.#latencyMs / this.#settings.hostConcurrency);
-      const next = afterRefusal(this.#pace, { refusal, repeated, unreached, intervalMs }, this.#settings);
-      ({ givenUp } = next);
-      this.#set(next.pace);
-      if (next.restMs > 0) this.rest(next.restMs, 'back-off');
+    if (!refusal) {
+      if (reply) this.#answered(hop, reply, startedAtMs);
+    } else if (startedAtMs >= this.#refusedAtMs) {
+      // What was already under way at the last refusal belongs to the same burst.
+      givenUp = this.#refused(refusal, hop, result);
     }
-    const askedMs = reply && retryAfterMs(reply.headers);
+    const askedMs = reply && isRetriedStatus(reply.status, hop.settings) && retryAfterMs(reply.headers);
     if (askedMs) this.rest(Math.min(askedMs, MAX_RETRY_AFTER_MS), 'retry-after');
-    this.#onChange(true);
     return givenUp;
   }
 
@@ -150,6 +134,28 @@ export class Pacer {
     if (pace !== undefined) this.#pace = JSON.parse(pace);
     this.#sole = sole && !this.#pace.shared;
     if (this.gapMs > 0 && (pace === undefined || this.#pace.shared)) this.update({});
+  }
+
+  #answered({ method, url }: CrawlHop, { status }: Reply, startedAtMs: number): void {
+    this.#latencyMs = performance.now() - startedAtMs;
+    this.#set(afterAnswer(this.#pace));
+    const isFit = status < 300 && method === 'GET' && url.length <= MAX_CANARY_LENGTH;
+    if (isFit && !this.#pace.canary) this.update({ canary: url });
+  }
+
+  #refused(refusal: Refusal, { attempt }: CrawlHop, result: Reply | CrawlError): boolean {
+    this.#refusedAtMs = performance.now();
+    const unreached = result instanceof CrawlError && !result.sent;
+    const intervalMs = Math.max(this.gapMs, this.#latencyMs / this.#settings.hostConcurrency);
+    const { pace, restMs, givenUp } = afterRefusal(
+      this.#pace,
+      { refusal, attempt, unreached, intervalMs },
+      this.#settings,
+    );
+    this.#set(pace);
+    if (restMs > 0) this.rest(restMs, 'back-off');
+    this.#onChange(true);
+    return givenUp;
   }
 
   #set(pace: HostPace): void {

@@ -1,4 +1,5 @@
 import { askedUrl } from '../../fetch/ask.ts';
+import { sharesSecrets } from '../../fetch/site.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
 import { baseOf, resolveLink } from '../../page/links.ts';
 import type { Page } from '../../page/page.ts';
@@ -6,10 +7,10 @@ import { copyOf } from '../../page/text.ts';
 import type { Followed, PlannedRequest } from '../../recipe/plan.ts';
 import type { Job } from '../../store/sync.ts';
 import { FoundJob } from '../job.ts';
-import { idOf, keyAs, keyOf, type Role, type Task } from '../task.ts';
-import { Recent } from './recent.ts';
+import { Recent } from '../recent.ts';
+import { idFor, idOf, keyAs, type Role, taskFor } from '../task.ts';
+import type { Placing, Territory } from '../territory.ts';
 import { SentIds } from './sent-ids.ts';
-import type { Placing, Territory } from './territory.ts';
 
 /** Where a page leads. */
 export interface Leads {
@@ -17,8 +18,11 @@ export interface Leads {
   followed: Followed[];
   enqueued: PlannedRequest[];
   depth: number;
-  /** The store may drop this page's outcome as a duplicate, so what it leads to must not count as sent. */
-  tentative: boolean;
+  /**
+   * What to do with the memory of what was sent. It is only `read` for an outcome that the store may drop as a duplicate.
+   * A sitemap must `ignore` it, since a link to one of its pages may have been sent for a later level.
+   */
+  memory: 'use' | 'read' | 'ignore';
 }
 
 interface Candidate {
@@ -30,18 +34,6 @@ interface Candidate {
 }
 
 const CACHE_CHARS = 12_000_000;
-
-export function idFor({ key, ask }: PlannedRequest): string {
-  return idOf(key ?? keyOf(ask));
-}
-
-export function taskFor(
-  { ask, route, priority, data, options, key }: PlannedRequest,
-  { role, depth, referrer, invalid }: Pick<Task, 'role' | 'depth' | 'referrer' | 'invalid'>,
-): Task {
-  const keyed = key === undefined ? undefined : true;
-  return { ask, route, priority, data, options, keyed, role, depth, referrer, invalid };
-}
 
 /** Turns what a route followed and enqueued into jobs, leaving out most of those that the store has seen. */
 export class Finder {
@@ -70,12 +62,12 @@ export class Finder {
     this.#hrefs.clear();
   }
 
-  #newLinks({ page, followed }: Leads): Candidate[] {
+  #newLinks({ page, followed, memory }: Leads): Candidate[] {
     if (followed.length === 0) return [];
     const path = baseOf(page).replace(/[?#].*/s, '');
     const folder = path.slice(0, path.lastIndexOf('/') + 1);
     const origin = path.slice(0, path.indexOf('/', 'https://'.length));
-    const [inFolder, inOrigin] = [this.#hrefs.group(folder), this.#hrefs.group(origin)];
+    const [inFolder, inOrigin] = memory === 'ignore' ? [] : [this.#hrefs.group(folder), this.#hrefs.group(origin)];
     const candidates: Candidate[] = [];
     for (const from of followed) {
       const met = new Set<string>();
@@ -91,26 +83,31 @@ export class Finder {
   }
 
   #jobs(
-    { page: { url: referrer }, enqueued, depth, tentative }: Leads,
+    { page: { url: referrer }, enqueued, depth, memory }: Leads,
     candidates: Candidate[],
     placings: Placing[],
   ): Job[] {
     const jobs: Job[] = [];
-    const isNew = (id: string): boolean => (tentative ? !this.#sent.has(id) : this.#sent.add(id));
+    const isNew = (id: string): boolean =>
+      memory === 'use' ? this.#sent.add(id) : memory === 'ignore' || !this.#sent.has(id);
     // First, so that a URL which a route both means and follows gets what the route gave it.
     for (const request of enqueued) {
       const id = idFor(request);
       if (isNew(id)) jobs.push(new FoundJob(id, taskFor(request, { role: 'enqueued', depth, referrer })));
     }
     candidates.forEach(({ url, from, href, context }, index) => {
-      if (context && !tentative) this.#hrefs.add(copyOf(href), context);
+      if (context && memory === 'use') this.#hrefs.add(copyOf(href), context);
       const role = this.#roleAt(placings[index]);
       const asked = role && askedUrl(url);
       const id = asked && idOf(role === 'external' ? keyAs(role, asked) : asked);
       if (!id || !isNew(id)) return;
       const { headers, route, priority, data, options } = from;
       // The headers are meant for the site, and not for whatever it links to.
-      const ask = { url: asked, method: 'GET', headers: role === 'link' ? headers : undefined };
+      const ask = {
+        url: asked,
+        method: 'GET',
+        headers: headers && sharesSecrets(new URL(referrer), url) ? headers : undefined,
+      };
       jobs.push(new FoundJob(id, { ask, route, priority, data, options, role, depth, referrer }));
     });
     return jobs;

@@ -5,12 +5,12 @@ import type { Page } from '../../page/page.ts';
 import type { SitemapReader } from '../../policy/sitemap.ts';
 import { invokeRoute } from '../../recipe/invoke.ts';
 import type { Plan, RouteResult } from '../../recipe/plan.ts';
-import type { Done, Job, Outcome } from '../../store/sync.ts';
+import type { Done, Job, Note, Outcome } from '../../store/sync.ts';
 import { idOf, isAway, keyAs, type Task } from '../task.ts';
+import type { Territory } from '../territory.ts';
 import type { Finder } from './finder.ts';
 import { again, done, failed, skipReport } from './outcomes.ts';
 import { listedSitemaps, sitemapJob } from './sitemaps.ts';
-import type { Territory } from './territory.ts';
 
 export interface HarvestTools {
   plan: Plan;
@@ -24,8 +24,10 @@ export interface Arrival {
   task: Task;
   page: Page;
   settings: RequestSettings;
+  /** Takes back the cookies that its responses have set. */
+  dropCookies(): void;
   /** What is to be committed with its outcome. */
-  notes: [key: string, value: string][];
+  notes: Note[];
 }
 
 /** Counts a start URL that gave a page, and brings the site that it was redirected to into scope. */
@@ -76,6 +78,7 @@ export async function harvestPage(arrival: Arrival, { plan, finder, territory }:
     result = invoked instanceof Promise ? await invoked : invoked;
   } catch (error) {
     if (!(error instanceof CrawlError)) throw error;
+    arrival.dropCookies();
     return failed(job, task, error, plan.plain);
   }
   if (result.retry !== undefined) return askedAgain(arrival, result.retry, plan.plain);
@@ -85,8 +88,8 @@ export async function harvestPage(arrival: Arrival, { plan, finder, territory }:
   if (task.role === 'start') await welcome(arrival, territory, tally);
   const { maxDepth, sitemaps } = plan.settings;
   const depth = task.depth + 1;
-  const tentative = ended?.duplicate !== undefined;
-  const leads = { page, followed, enqueued, depth, tentative };
+  const memory = ended?.duplicate === undefined ? 'use' : 'read';
+  const leads = { page, followed, enqueued, depth, memory } as const;
   const finding = away || depth > (maxDepth ?? depth) ? [] : finder.find(leads);
   const found = finding instanceof Promise ? await finding : finding;
   if (sitemaps && task.role === 'start') {
@@ -110,8 +113,13 @@ export async function harvestSitemap(
     followed: [{ hrefs: pages, route, priority: 0, data }],
     enqueued: [],
     depth,
-    tentative: false,
+    memory: 'ignore',
   });
   const ended = { id: idOf(keyAs('sitemap', page.url)) };
-  return done(job, { page: false, found: found.concat(listedSitemaps(sitemaps, page.url, task)), tally, ended });
+  return done(job, {
+    page: false,
+    found: found.concat(listedSitemaps(sitemaps, page.url, { ...task, nesting: (task.nesting ?? 0) + 1 })),
+    tally,
+    ended,
+  });
 }

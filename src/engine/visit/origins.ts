@@ -3,12 +3,13 @@ import { CrawlError } from '../../errors.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
 import { parseRobots, type RobotsRules } from '../../policy/robots.ts';
 import type { Store } from '../../store/store.ts';
+import type { Note } from '../../store/sync.ts';
 import type { CrawlHop } from '../crawl-hop.ts';
 import type { Lane } from '../lanes/lane.ts';
 import { idOf } from '../task.ts';
+import type { Standing, Territory } from '../territory.ts';
 import { fetchRobots, robotsSettings } from './robots-file.ts';
 import type { SendHop } from './send-hop.ts';
-import type { Standing, Territory } from './territory.ts';
 
 /** What a worker knows about an origin. */
 export interface Origin extends Standing {
@@ -24,7 +25,7 @@ export interface OriginsOptions {
   sendHop: SendHop;
   settings: CrawlSettings;
   /** Puts a note into the next commit. */
-  note(note: [key: string, value: string]): void;
+  note(note: Note): void;
   attach: CrawlHop['attach'];
 }
 

@@ -1,13 +1,14 @@
 import { CrawlError } from '../../errors.ts';
 import { CookieJar } from '../../fetch/auth/cookie-jar.ts';
-import { begin, nextStep, retryAfterMs } from '../../fetch/next-step.ts';
+import { isRevisit } from '../../fetch/course.ts';
+import { begin, isRetriedStatus, nextStep, retryAfterMs } from '../../fetch/next-step.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
 import { MAX_RETRY_AFTER_MS } from '../../policy/pace.ts';
 import { ROBOTS_LIMIT_BYTES } from '../../policy/robots.ts';
 import type { CrawlHop } from '../crawl-hop.ts';
 import type { Lane } from '../lanes/lane.ts';
+import type { Territory } from '../territory.ts';
 import type { SendHop } from './send-hop.ts';
-import type { Territory } from './territory.ts';
 
 /** With `later`, the lane's pace says when to ask again. */
 export type RobotsAnswer =
@@ -46,7 +47,16 @@ export async function fetchRobots(
     const redirected = course.redirects.length > 0;
     const standing = await standingOf(new URL(course.next.url));
     if (!(await pacer.start(redirected ? Number.POSITIVE_INFINITY : 0))) return { kind: 'later' };
-    const hop = { ...course.next, ...standing, settings, cookies, attempt: retries + 1, standingOf, attach };
+    const hop = {
+      ...course.next,
+      ...standing,
+      settings,
+      cookies,
+      attempt: retries + 1,
+      isRepeat: retries > 0 || isRevisit(course),
+      standingOf,
+      attach,
+    };
     const { result } = await sendHop(lane, { ...hop, purpose: 'robots' });
     const step = nextStep(ask, course, result, settings);
     if (step.kind === 'redirect') {
@@ -54,8 +64,9 @@ export async function fetchRobots(
       continue;
     }
     const reply = result instanceof CrawlError ? undefined : result;
+    const isBusy = reply !== undefined && isRetriedStatus(reply.status, settings);
+    const askedMs = Math.min((isBusy && retryAfterMs(reply.headers)) || 0, MAX_RETRY_AFTER_MS);
     if (step.kind === 'retry') {
-      const askedMs = Math.min((reply && retryAfterMs(reply.headers)) ?? 0, MAX_RETRY_AFTER_MS);
       pacer.update({ robotsTries: { ...pacer.pace.robotsTries, [origin]: retries + 1 } });
       pacer.rest(Math.max(step.delayMs, askedMs), askedMs > step.delayMs ? 'retry-after' : 'back-off');
       return { kind: 'later' };
@@ -63,7 +74,7 @@ export async function fetchRobots(
     if (retries > 0) pacer.update({ robotsTries: Object.keys(otherTries).length > 0 ? otherTries : undefined });
     // One byte more tells the parser that the last line was cut.
     if (step.kind === 'page' && reply) return { kind: 'body', body: reply.body.subarray(0, ROBOTS_LIMIT_BYTES + 1) };
-    if (step.kind === 'page' || (reply && reply.status < 500)) return NO_RULES;
+    if (step.kind === 'page' || (reply && !isBusy)) return NO_RULES;
     return { kind: 'fault', error: faultOf(step.error, origin, redirected), tries: retries + 1 };
   }
 }

@@ -12,9 +12,6 @@ export interface Sent {
 /** Sends a hop whose start the lane's pacer has granted, and lets the pacer learn from it. */
 export type SendHop = (lane: Lane, hop: CrawlHop) => Promise<Sent>;
 
-/** A longer URL is not worth keeping with the host. */
-const MAX_CANARY_LENGTH = 500;
-
 export function hopSender(transport: CrawlTransport, onAttempt?: (attempt: Omit<Attempt, 'worker'>) => void): SendHop {
   return async ({ pacer }, hop) => {
     const { url, method, attempt } = hop;
@@ -37,7 +34,6 @@ export function hopSender(transport: CrawlTransport, onAttempt?: (attempt: Omit<
     const isReplayed = !(result instanceof CrawlError) && result.replayed;
     if (isReplayed) pacer.unstart();
     if (isReplayed || hop.purpose === 'robots') return { result, givenUp: false };
-    const canary = method === 'GET' && url.length <= MAX_CANARY_LENGTH ? url : undefined;
-    return { result, givenUp: pacer.observe({ result, startedAtMs, repeated: attempt > 1, canary }) };
+    return { result, givenUp: pacer.observe(hop, result, startedAtMs) };
   };
 }

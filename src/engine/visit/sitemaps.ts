@@ -26,10 +26,10 @@ export function mayBeSitemap({ role, ask, notSitemap }: Task, { settings, code }
 export function sitemapJob(
   role: 'discovery' | 'sitemap' | 'guess',
   url: string,
-  from: Pick<Task, 'route' | 'data' | 'depth' | 'referrer'>,
+  from: Pick<Task, 'route' | 'data' | 'depth' | 'referrer' | 'nesting'>,
 ): Job {
-  const { route, data, depth, referrer } = from;
-  const task: Task = { ask: { url, method: 'GET' }, role, priority: 0, route, data, depth, referrer };
+  const { route, data, depth, referrer, nesting } = from;
+  const task: Task = { ask: { url, method: 'GET' }, role, priority: 0, route, data, depth, referrer, nesting };
   return toJob(idOf(keyAs(role === 'guess' ? 'sitemap' : role, url)), task);
 }
 

@@ -1,5 +1,5 @@
 import { CrawlError } from '../../errors.ts';
-import type { Course } from '../../fetch/course.ts';
+import { type Course, isRevisit } from '../../fetch/course.ts';
 import type { Reply } from '../../fetch/hop.ts';
 import { begin, nextStep } from '../../fetch/next-step.ts';
 import { toPage } from '../../fetch/to-page.ts';
@@ -9,7 +9,7 @@ import { allows } from '../../policy/robots.ts';
 import type { SitemapReader } from '../../policy/sitemap.ts';
 import { trapIn } from '../../policy/traps.ts';
 import type { RequestOverrides } from '../../recipe/recipe.ts';
-import type { Job, Outcome, StoredCookie } from '../../store/sync.ts';
+import type { Job, Note, Outcome, StoredCookie } from '../../store/sync.ts';
 import type { CrawlHop, Piece } from '../crawl-hop.ts';
 import { hostOf, toTask } from '../job.ts';
 import type { Lane } from '../lanes/lane.ts';
@@ -30,13 +30,14 @@ const MAX_CRASHES = 5;
 /** How long a job keeps its slot while it waits for the pace. A redirect waits longer: its target may expire. */
 const FIRST_HOP_PATIENCE_MS = 250;
 const REDIRECT_PATIENCE_MS = 30_000;
+const MAX_SITEMAP_NESTING = 5;
 const MAX_REFUNDS = 10;
 
 /** Takes one claimed job as far as it can go on its host: the checks, the hops, and then its route. */
 export class Visit {
   /** Committed with the outcome. */
   readonly cookies: StoredCookie[] = [];
-  readonly notes: [key: string, value: string][] = [];
+  readonly notes: Note[] = [];
   readonly pieces: Piece[] = [];
   readonly #job: Job;
   readonly #lane: Lane;
@@ -62,24 +63,30 @@ export class Visit {
   async run(): Promise<Outcome> {
     const unfit = this.#unfitness();
     if (unfit) return this.#fail(unfit);
-    for (;;) {
-      const outcome = await this.#hop();
-      if (outcome) return outcome;
+    try {
+      this.#settings = this.#tools.settingsFor(this.#task.options);
+      for (;;) {
+        const outcome = await this.#hop();
+        if (outcome) return outcome;
+      }
+    } catch (error) {
+      // A request's own options may name a file that is missing or no good. A missing browser would fail many more.
+      const { options } = this.#task;
+      const isOwnFault = error instanceof CrawlError && error.code === 'INVALID_OPTIONS' && options && !options.render;
+      if (isOwnFault) return this.#fail(error);
+      throw error;
     }
   }
 
   #unfitness(): CrawlError | undefined {
-    const { invalid, ask, options } = this.#task;
+    const { invalid, ask, nesting = 0 } = this.#task;
     if (invalid) return new CrawlError('INVALID_URL', invalid);
     if (this.#job.crashes >= MAX_CRASHES) {
       const message = `${MAX_CRASHES} workers died while they handled ${ask.url}. Look at what its route does with it.`;
       return new CrawlError('ROUTE', message);
     }
-    try {
-      if (options) this.#settings = this.#tools.settingsFor(options);
-    } catch (error) {
-      // They were valid where they were enqueued, but may name a file that this machine lacks.
-      return error as CrawlError;
+    if (nesting > MAX_SITEMAP_NESTING) {
+      return new CrawlError('TOO_LARGE', `The sitemap ${ask.url} lies more than ${MAX_SITEMAP_NESTING} indexes deep.`);
     }
   }
 
@@ -140,6 +147,7 @@ export class Visit {
       purpose: isAway(this.#task) ? 'check' : 'page',
       attach: (...pieces) => void this.pieces.push(...pieces),
       attempt,
+      isRepeat: attempt > 1 || isRevisit(this.#course),
       spentMs: this.#spentMs,
       standingOf,
     };
@@ -171,7 +179,8 @@ export class Visit {
 
     const reply = result as Reply;
     const page = toPage(reply, this.#course, this.#settings);
-    const arrival = { job, task, page, settings: this.#settings, notes: this.notes };
+    const dropCookies = (): void => this.#lane.cookies.drop(this.cookies.splice(0));
+    const arrival = { job, task, page, settings: this.#settings, notes: this.notes, dropCookies };
     const sitemap = this.#sitemap;
     if (sitemap?.recognised) return harvestSitemap(arrival, sitemap, this.#tools);
     if (isSitemap(task)) return this.#fail(new CrawlError('WRONG_TYPE', `${page.url} is not a sitemap.`, page));
@@ -185,11 +194,11 @@ export class Visit {
     const course = this.#course;
     const refusal = refusalIn(result);
     if (refusal !== 'limited' && refusal !== 'busy') return course;
-    const { recoveries = 0, canary } = this.#lane.pacer.pace;
+    const { recoveries = 0, answered = false } = this.#lane.pacer.pace;
     const earlier = this.#task.throttled;
     const refunds = earlier?.refunds ?? 0;
     // With no retries at all, it takes one on credit to find that out.
-    const isOwed = earlier ? earlier.recoveries !== recoveries : this.#settings.retries === 0 && canary !== undefined;
+    const isOwed = earlier ? earlier.recoveries !== recoveries : this.#settings.retries === 0 && answered;
     const isRefunded = isOwed && refunds < MAX_REFUNDS;
     this.#task.throttled = { recoveries, refunds: refunds + Number(isRefunded) };
     return isRefunded ? { ...course, retries: course.retries - 1 } : course;

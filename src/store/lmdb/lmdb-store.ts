@@ -7,7 +7,7 @@ import { inUse, lostState, noCrawl, unknownFormat } from '../faults.ts';
 import type { Logged } from '../logs.ts';
 import type { CrawlInfo, HostState, LogEntry, Session, Snapshot, Store, WorkerInfo } from '../store.ts';
 import { FORMAT } from '../store.ts';
-import type { Job } from '../sync.ts';
+import type { Job, Note } from '../sync.ts';
 import { applySync } from './apply-sync.ts';
 import { endLease, isAlive, readLeases, writeLease } from './leases.ts';
 import { undoFailures } from './outcomes.ts';
@@ -54,7 +54,7 @@ export class LmdbStore implements Store {
     this.#write(({ info }) => this.#tables.meta.putSync('info', JSON.stringify({ ...info, ...changes })));
   }
 
-  async seed(jobs: Job[], notes: [string, string][]): Promise<void> {
+  async seed(jobs: Job[], notes: Note[]): Promise<void> {
     this.#write((txn) => {
       admit(txn, jobs, 0);
       for (const [key, value] of notes) this.#tables.notes.putSync(key, value);

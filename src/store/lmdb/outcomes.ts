@@ -15,7 +15,10 @@ export function applyOutcomes(txn: Transaction, worker: string, outcomes: Outcom
   let last = txn.count('records');
   const records: string[] = [];
   for (const given of outcomes) {
-    if (given.kind === 'released') release(txn, worker, given.job.id);
+    if (given.kind === 'released') {
+      release(txn, worker, given.job.id);
+      continue;
+    }
     if (!unclaim(txn, worker, given.job.id)) continue;
     const outcome = decide(txn, given);
     countOutcome(txn.ledger.counts, outcome);

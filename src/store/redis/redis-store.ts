@@ -3,7 +3,7 @@ import { inUse } from '../faults.ts';
 import { jobToLine } from '../job-line.ts';
 import type { Logged } from '../logs.ts';
 import type { CrawlInfo, HostState, LogEntry, Session, Snapshot, Store, WorkerInfo } from '../store.ts';
-import type { Job } from '../sync.ts';
+import type { Job, Note } from '../sync.ts';
 import { parseCounts } from './core.ts';
 import type { Crawl } from './crawl.ts';
 import type { Home } from './home.ts';
@@ -31,7 +31,7 @@ export class RedisStore implements Store {
     await this.#crawl.core.run('update', { changes: entries });
   }
 
-  async seed(jobs: Job[], notes: [string, string][]): Promise<void> {
+  async seed(jobs: Job[], notes: Note[]): Promise<void> {
     await this.#crawl.settle(await this.#crawl.core.run<LuaList<Batch>>('seed', { jobs: jobs.map(jobToLine), notes }));
   }
 

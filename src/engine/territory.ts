@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { siteOf } from '../../fetch/site.ts';
-import type { CrawlSettings } from '../../options/crawl-options.ts';
-import { areaOf, areasAround } from '../../policy/scope.ts';
-import { urlFilter } from '../../policy/url-pattern.ts';
-import type { Store } from '../../store/store.ts';
-import { idOf } from '../task.ts';
+import { siteOf } from '../fetch/site.ts';
+import type { CrawlSettings } from '../options/crawl-options.ts';
+import { areaOf, areasAround } from '../policy/scope.ts';
+import { urlFilter } from '../policy/url-pattern.ts';
+import type { Store } from '../store/store.ts';
+import type { Note } from '../store/sync.ts';
+import { idOf } from './task.ts';
 
 /** `excluded` is in scope, but kept out by `--include` or `--exclude`. */
 export type Placing = 'inside' | 'excluded' | 'outside';
@@ -23,7 +24,7 @@ export function factsOf(url: URL, { scope }: CrawlSettings): string[] {
   return scope === 'any' ? facts : [...facts, `area ${areaOf(url, scope)}`];
 }
 
-export function noteOf(fact: string): [key: string, value: string] {
+export function noteOf(fact: string): Note {
   return [idOf(fact), '1'];
 }
 
@@ -73,7 +74,7 @@ export class Territory {
   }
 
   /** Brings the site that a start URL led to into scope. Returns the note to commit, if the scope has grown. */
-  async join(url: URL): Promise<[string, string] | undefined> {
+  async join(url: URL): Promise<Note | undefined> {
     if (this.#scope === 'any' || (await this.place([url]))[0] !== 'outside') return undefined;
     const area = areaOf(url, this.#scope);
     this.#true.set(area, true);
