@@ -81,6 +81,14 @@ describe.skipIf(lacks('chromium'))('a crawl', () => {
     expect([parseLines(replayed.stdout)[0].markdown, site.hits.length]).toEqual([markdown, asked]);
   });
 
+  it("shows scripts an earlier page's cookies, but for the HttpOnly ones", async () => {
+    const site = await serve({
+      '/': { body: page('home', '/app'), headers: { 'set-cookie': ['session=1; HttpOnly', 'theme=dark'] } },
+      '/app': app('show(document.cookie)'),
+    });
+    expect((await collect(site.url, { render: 'auto' })).titles).toEqual(['home', 'theme=dark']);
+  });
+
   it('ends with the reason when the browser does not start', async () => {
     const site = await serve({ '/': app('') });
     await expect(collect(site.url, { render: 'auto', browser: 'false' })).rejects.toThrow(/did not start/);

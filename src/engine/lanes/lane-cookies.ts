@@ -14,7 +14,7 @@ export class LaneCookies {
   /** The jar for one visit, which collects its changes in `changes` so that they are committed with its outcome. */
   open(changes: StoredCookie[]): Hop['cookies'] {
     return {
-      header: (url) => this.#jar.header(url),
+      header: (url, only) => this.#jar.header(url, only),
       accept: (url, setCookies) => {
         for (const change of this.#jar.accept(url, setCookies)) {
           this.#changes.set(change, 'visiting');
