@@ -51,5 +51,5 @@ test('a plain crawl loads no library of a feature that it does not use', async (
   const site = await serve({ '/': page('Home') });
   const { stderr } = await antcrawl(['crawl', site.url], { env: { NODE_DEBUG: 'module,esm' } }).exit;
   const loaded = Object.keys(manifest.dependencies).filter((name) => stderr.includes(`/node_modules/${name}/`));
-  expect(loaded).toEqual(['@exodus/bytes', 'commander', 'encoding-sniffer', 'lmdb', 'lru-cache']);
+  expect(loaded).toEqual(['commander', 'lmdb', 'lru-cache']);
 });

@@ -13,6 +13,9 @@ const PRESCAN_BYTES = 1024;
 /** What holds no markup, a meta tag that may name a charset, or a tag that ends the head. */
 const LANDMARK =
   /<(?:!--.*?(?:-->|$)|(script|style|title|textarea)[\s>].*?(?:<\/\1|$))|(<meta[^<>]{1,500}?charset[^<>]{1,500}>)|(<(?!html|head\b|meta|link|base|object|noscript)[a-z])/gis;
+/** No byte order mark, and no UTF-16. With this and the next, most pages are read without loading the sniffer. */
+const ASCII_OPENING = /^[\t-~]*$/;
+const META_UTF8 = /^<meta charset=(["']?)utf-8\1(?: \/)?>$/i;
 
 /** How much of an undeclared page's text detection reads. */
 const SAMPLE_BYTES = 4096;
@@ -53,6 +56,7 @@ function fromMeta(markup: string, within: 'head' | 'page'): string | undefined {
     const [, , meta, bodyTag] = found;
     isInHead &&= bodyTag === undefined;
     if (within === 'head' && !isInHead && found.index > PRESCAN_BYTES) break;
+    if (meta && META_UTF8.test(meta)) return 'UTF-8';
     const name = meta && sniff(Buffer.from(meta, 'latin1'));
     if (name) return name;
   }
@@ -60,11 +64,13 @@ function fromMeta(markup: string, within: 'head' | 'page'): string | undefined {
 }
 
 function declared({ body, headers, contentType }: PageInit): string | undefined {
-  const outside = sniff(body.subarray(0, OPENING_BYTES), fromHeader(headers['content-type']));
+  const [opening, label] = [body.subarray(0, OPENING_BYTES), fromHeader(headers['content-type'])];
+  const outside = ASCII_OPENING.test(latin1(opening)) ? label : sniff(opening, label);
   if (outside || !(isHtml(contentType) || isXml(contentType))) return outside;
   const start = latin1(body, PRESCAN_BYTES);
   const meta = isHtml(contentType) ? (fromMeta(start, 'head') ?? fromMeta(latin1(body), 'head')) : undefined;
-  return meta ?? sniff(Buffer.from(/^\s*(<\?xml[^>]*>)/.exec(start)?.[1] ?? '', 'latin1'));
+  const declaration = /^\s*(<\?xml[^>]*>)/.exec(start)?.[1];
+  return meta ?? (declaration && sniff(Buffer.from(declaration, 'latin1')));
 }
 
 /** The text around the page's non-ASCII bytes. Markup and scripts would make every page look like English. */
