@@ -20,9 +20,10 @@ export interface FailureReport extends Failure {
   record?: string;
 }
 
-export function failureIn(report: string): Failure {
-  const { isStart: _isStart, record: _record, ...failure }: FailureReport = JSON.parse(report);
-  return failure;
+/** A stored failure or skip, without what only the crawl needs. */
+export function published<Entry extends Failure | Skip>(report: string): Entry {
+  const { isStart: _isStart, record: _record, ...entry } = JSON.parse(report);
+  return entry;
 }
 
 export type SkipReason = 'robots' | 'scope' | 'excluded' | 'duplicate' | 'type' | 'repeating-path' | 'long-url';

@@ -7,7 +7,7 @@ import type { Wire } from './crawl-hop.ts';
 import { deadAmong, newWorker } from './identity.ts';
 import { REPORT_MS } from './lanes/lane.ts';
 import { RateMeter } from './rate-meter.ts';
-import { type Attempt, type Failure, failureIn, type WorkerReport } from './reports.ts';
+import { type Attempt, type Failure, published, type WorkerReport } from './reports.ts';
 import { Shift } from './shift.ts';
 
 export interface WorkerOptions {
@@ -100,7 +100,7 @@ export class Worker {
     this.#syncMs = 0.7 * this.#syncMs + 0.3 * Math.min(100, performance.now() - startedAtMs);
     this.#leaseEndsAtMs = startedAtMs + plan.settings.lease;
     this.#last = reply;
-    for (const outcome of ended) if (outcome.kind === 'failed') onFailure(failureIn(outcome.report));
+    for (const outcome of ended) if (outcome.kind === 'failed') onFailure(published(outcome.report));
     onCommit?.(reply.counts);
     return reply;
   }

@@ -1,4 +1,4 @@
-import type { Failure, FailureReport, Skip } from '../engine/reports.ts';
+import { type Failure, published, type Skip } from '../engine/reports.ts';
 import type { LogEntry, Store } from '../store/store.ts';
 
 interface Entries {
@@ -8,18 +8,13 @@ interface Entries {
 
 const ENTRIES_AT_ONCE = 1000;
 
-function published<Entry>({ report }: LogEntry): Entry {
-  const { isStart: _isStart, record: _record, ...entry } = JSON.parse(report) as FailureReport;
-  return entry as Entry;
-}
-
 /** The failed or the skipped requests in batches, oldest first. */
 export async function* readLog<Kind extends keyof Entries>(store: Store, kind: Kind): AsyncGenerator<Entries[Kind][]> {
   for (let after = 0; ; ) {
     const entries = await store.log(kind, after, ENTRIES_AT_ONCE);
     const last = entries.at(-1);
     if (!last) return;
-    yield entries.map(published<Entries[Kind]>);
+    yield entries.map(({ report }) => published(report));
     after = last.position;
   }
 }
@@ -51,7 +46,7 @@ export class LatestFailures {
     return entries
       .slice(-this.#count)
       .reverse()
-      .map(published<Failure>);
+      .map(({ report }) => published(report));
   }
 
   #look(after: number): Promise<LogEntry[]> {
