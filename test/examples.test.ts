@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import { afterAll, describe, expect, it, vi } from 'vitest';
@@ -134,6 +134,30 @@ it.skipIf(lacks('redis-server'))(
 it('points to crawl when the command is left out', async () => {
   const { code, stderr } = await antcrawl([site.url]).exit;
   expect([code, stderr]).toEqual([2, expect.stringContaining('antcrawl crawl URL')]);
+});
+
+it('has no link between the pages that leads nowhere', () => {
+  const pages = readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md'));
+  const anchorOf = (heading: string) =>
+    heading
+      .toLowerCase()
+      .replace(/^#+ |[^\w -]/g, '')
+      .replaceAll(' ', '-');
+  for (const page of [...pages.map((name) => `docs/${name}`), 'examples/README.md']) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\(([\w./-]*)(?:#([^)]+))?\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
+      expect.soft(existsSync(join(ROOT, target)), `${page}: ${link}`).toBe(true);
+      if (anchor)
+        expect
+          .soft(
+            read(target)
+              .match(/^#+ .*/gm)
+              .map(anchorOf),
+            `${page}: ${link}`,
+          )
+          .toContain(anchor);
+    }
+  }
 });
 
 describe('demo', () => {
