@@ -46,7 +46,7 @@ describe.skipIf(lacks('redis-server'))('a crawl of format 1 is resumed', () => {
     writeFileSync(join(dir, 'dump.rdb'), unpacked(`${kind}.rdb.gz`));
     const redis = await startRedis({
       cluster: kind === 'cluster',
-      args: ['--dir', dir, '--cluster-require-full-coverage', 'no'],
+      args: ['--dir', dir, '--cluster-announce-ip', '127.0.0.1'],
     });
     if (kind === 'cluster') {
       // A node takes the slots of the keys that it loads, and is given the rest.

@@ -5,8 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const SAMPLE_MS = 25;
 const KEPT_OUTPUT_CHARACTERS = 100_000;
 
-/** A proxy would be timed in place of the loopback server. */
-const ENVIRONMENT = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/_proxy$/i.test(name)));
+/** A proxy would be timed in place of the loopback server, and Node reads extra certificates at every start. */
+const ENVIRONMENT = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/_proxy$|^NODE_EXTRA_CA_CERTS$/i.test(name)),
+);
 
 const running = new Set();
 process.on('exit', () => {

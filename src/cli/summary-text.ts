@@ -16,8 +16,9 @@ export function breakdown(counts: Record<string, number>): string {
 }
 
 /** The flags that lead another command to this crawl. A Redis address may hold a password, and is not repeated. */
-function stateFlags({ state }: Plan['settings']): string {
-  return state === undefined ? '' : ` --state ${state.includes('://') ? 'redis://...' : state}`;
+function stateFlags({ state, name }: Plan['settings']): string {
+  if (state === undefined) return '';
+  return state.includes('://') ? ` --state redis://...${name ? ` --name ${name}` : ''}` : ` --state ${state}`;
 }
 
 /** The lines that close a crawl. `output` is where its records are now. Only a state that `isKept` is pointed to. */

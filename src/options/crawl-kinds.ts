@@ -37,6 +37,7 @@ export const statePlace: Kind<string, string> = {
     if (/^[a-z][\w+-]+:\/\//i.test(place) && !(/^rediss?:/i.test(place) && URL.parse(place))) {
       throw new Error('expected a folder, or a redis:// or rediss:// URL with any password percent-encoded');
     }
+    if (/^[\w.-]+:\d+$/.test(place)) throw new Error(`expected a folder or a URL. For Redis, write redis://${place}`);
     return place;
   },
 };

@@ -114,7 +114,7 @@ export const crawlOptions = {
     threads: {
       kind: integer(1, 256),
       flag: '--threads <n>',
-      help: 'workers in this process, for a recipe that is flags or a file',
+      help: 'workers in this process, for a recipe that is flags or a file; by default more than one only where that is faster',
     },
   }),
   ...group('Extraction', {

@@ -33,6 +33,7 @@ describe('a value', () => {
     ['code', { robots: 'no' }, /robots: expected true or false/],
     ['flag', { exclude: ['re:('] }, /--exclude: Invalid regular expression/],
     ['flag', { state: 'postgres://me:secret@host' }, /^(?!.*secret).*redis:/],
+    ['flag', { state: 'queue:6379' }, /write redis:\/\/queue:6379/],
     ['code', { maxDeph: 1 }, /Did you mean 'maxDepth'/],
   ] as const)('from a %s is refused: %j', (source, values, message) => {
     expect(() => parsed(source, values)).toThrow(message);
