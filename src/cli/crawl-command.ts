@@ -1,6 +1,7 @@
 import { CrawlError } from '../errors.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
 import { formatCount } from '../report/figures.ts';
+import { logToStderr, surviveStrayRejections } from '../run/route-guard.ts';
 import { Run } from '../run/run.ts';
 import { INTERRUPTED, onInterrupt } from './interrupt.ts';
 import { LiveLine } from './live-line.ts';
@@ -18,6 +19,7 @@ export async function runCrawl(
   { keepsState = true } = {},
 ): Promise<number> {
   const line = new LiveLine();
+  logToStderr();
   const run = new Run(targets, { values: flags, source: 'flag' }, '-');
   let isInterrupted = false;
   const unwatch = onInterrupt(() => {
@@ -25,7 +27,10 @@ export async function runCrawl(
     if (!flags.quiet) line.print('Stopping. Press Ctrl-C again to stop at once; nothing is lost either way.');
     run.stop();
   });
-  const watching = run.plan.then((plan) => showProgress(run, plan.settings, line));
+  const watching = run.plan.then((plan) => {
+    if (plan.code) surviveStrayRejections();
+    showProgress(run, plan.settings, line);
+  });
   try {
     const [{ summary, problem, readerLeft }, plan] = await Promise.all([run.result, run.plan, watching]);
     if (readerLeft) return 0;

@@ -94,6 +94,8 @@ export class Worker {
       horizonMs: Math.max(3 * COMMIT_MS, 8 * this.#syncMs),
     });
     if (wire.keep && pieces.length > 0) call.notes.push(await wire.keep(shift.worker, pieces));
+    // From here on, the likely end of this worker is a second Ctrl-C, which is no job's fault.
+    if (this.#stopAtMs !== undefined) call.alone = undefined;
     const ended = call.outcomes.filter(({ kind }) => kind !== 'released' && kind !== 'again');
     const reply = await session.sync({ ...call, dead, report: this.#report(shift, ended.length) });
     if (!reply) return undefined;

@@ -21,6 +21,12 @@ export interface HostPace {
   answered?: boolean;
   /** A URL that has worked. It tells a host that is down from a run of broken pages. */
   canary?: string;
+  /** Only the canary is asked for. */
+  probing?: boolean;
+  /** The canary has answered, so this many more refusals are put down to their pages. */
+  vouched?: number;
+  /** Slowing did not stop its 503s, so this many more do not slow it. */
+  unheeded?: number;
   /** Failed tries at robots.txt, by origin. */
   robotsTries?: Record<string, number>;
   /** Why it was last told to rest. */
@@ -37,6 +43,9 @@ export const MAX_RETRY_AFTER_MS = 3_600_000;
 const STRIKES_TO_REST = 2;
 /** From here on only the canary is asked for, so that no request loses a retry. */
 const STRIKES_TO_PROBE = 4;
+const VOUCHED_REFUSALS = 25;
+const UNHEEDED_REFUSALS = 200;
+const LEAST_BUSY_MOST_MS = 400;
 const LEAST_SLOW_MS = 20;
 const SLOWING = 1.5;
 const SILENT_FAULTS = ['DNS', 'CONNECTION', 'CONNECT_TIMEOUT', 'IDLE_TIMEOUT'];
@@ -61,20 +70,36 @@ export function isFailing({ strikes = 0 }: HostPace): boolean {
   return strikes >= STRIKES_TO_REST;
 }
 
-/** The URL to ask for in place of a page of `origin`, while its host seems to be down. */
-export function probeFor({ strikes = 0, canary }: HostPace, origin: string): string | undefined {
-  return strikes >= STRIKES_TO_PROBE && canary?.startsWith(`${origin}/`) ? canary : undefined;
+/** The URL to ask for in place of a page of `origin`, while it is in doubt whether its host is up. */
+export function probeFor({ probing, canary }: HostPace, origin: string): string | undefined {
+  return probing && canary?.startsWith(`${origin}/`) ? canary : undefined;
 }
 
-/** The pace after a response that is no refusal. It is the same object if nothing changes. */
+/** Whether a 429 may yet be waited out, so that it costs its request nothing. */
+export function isWaitingOut({ answered, vouched, strikes }: HostPace): boolean {
+  return answered === true && !vouched && strikes !== undefined;
+}
+
+function withoutStrikes({ strikes: _s, restedMs: _r, probing: _p, vouched: _v, ...pace }: HostPace): HostPace {
+  return pace;
+}
+
+/** The pace after a page's response that is no refusal. It is the same object if nothing changes. */
 export function afterAnswer(pace: HostPace): HostPace {
-  const { strikes, restedMs: _, slowMs, streak = 0, ...kept } = pace;
-  if (!strikes && !slowMs && pace.answered) return pace;
-  const next: HostPace = { ...kept, answered: true };
-  if (strikes) next.recoveries = (pace.recoveries ?? 0) + 1;
+  const { slowMs = 0, streak = 0, recoveries = 0 } = pace;
+  const wasRefusing = Boolean(pace.strikes || pace.vouched);
+  if (!wasRefusing && slowMs === 0 && pace.answered) return pace;
+  const next = { ...withoutStrikes(pace), answered: true, recoveries: recoveries + Number(wasRefusing) };
   // The longer it goes well the faster the gap closes, so that scattered 503s do not add up to a standstill.
-  const easedMs = (slowMs ?? 0) * (1 - Math.min(0.2, 0.015 * (streak + 1)));
-  return easedMs < 2 ? next : { ...next, slowMs: easedMs, streak: streak + 1 };
+  const easedMs = slowMs * (1 - Math.min(0.2, 0.015 * (streak + 1)));
+  return easedMs < 2
+    ? { ...next, slowMs: undefined, streak: undefined }
+    : { ...next, slowMs: easedMs, streak: streak + 1 };
+}
+
+/** The pace after the canary has answered: the host is up, so the refusals are the pages' own. */
+export function afterProbe(pace: HostPace): HostPace {
+  return { ...withoutStrikes(pace), vouched: VOUCHED_REFUSALS };
 }
 
 export interface Strike {
@@ -92,14 +117,16 @@ export interface Strike {
  * page, which no slowing mends, and so may any 503.
  */
 function slowed(pace: HostPace, { refusal, attempt, intervalMs }: Strike, settings: Settings): HostPace {
-  const { strikes = 0, slowMs = 0, streak = Number.POSITIVE_INFINITY } = pace;
+  const { strikes = 0, slowMs = 0, streak = Number.POSITIVE_INFINITY, unheeded = 0 } = pace;
   if (refusal === 'down' || strikes >= STRIKES_TO_REST || attempt > (refusal === 'busy' ? 1 : 3)) return pace;
+  if (refusal === 'busy' && unheeded > 0) return { ...pace, unheeded: unheeded - 1 };
   const isLone = strikes === 0 && streak >= 2;
-  const mostMs = isLone
-    ? settings.retryDelay / 4
-    : refusal === 'busy'
-      ? 4 * settings.retryDelay
-      : settings.retryMaxDelay;
+  const busyMostMs = Math.max(LEAST_BUSY_MOST_MS, settings.retryDelay);
+  // 503s that go on between answers at this gap do not come from the rate.
+  if (refusal === 'busy' && strikes === 0 && slowMs > 0.9 * busyMostMs) {
+    return { ...pace, slowMs: undefined, streak: undefined, unheeded: UNHEEDED_REFUSALS };
+  }
+  const mostMs = isLone ? settings.retryDelay / 4 : refusal === 'busy' ? busyMostMs : settings.retryMaxDelay;
   const raisedMs = Math.min(mostMs, SLOWING * Math.max(slowMs, intervalMs));
   return { ...pace, slowMs: Math.max(LEAST_SLOW_MS, slowMs, raisedMs), streak: 0 };
 }
@@ -110,17 +137,26 @@ export function afterRefusal(
   strike: Strike,
   settings: Settings,
 ): { pace: HostPace; restMs: number; givenUp: boolean } {
-  const { strikes: before = 0, restedMs = 0 } = pace;
-  const strikes = strike.attempt > 1 && !strike.unreached ? Math.max(before, 1) : before + 1;
+  const goOn = (next: HostPace, restMs = 0) => ({ pace: next, restMs, givenUp: false });
+  const { strikes: before = 0, restedMs = 0, vouched = 0, canary } = pace;
+  const { refusal, attempt, unreached } = strike;
+  if (vouched > 1) return goOn({ ...pace, vouched: vouched - 1 });
+  if (vouched === 1) return goOn({ ...withoutStrikes(pace), strikes: STRIKES_TO_REST, probing: true });
+
+  const speaksOfHost = attempt === 1 || unreached || refusal === 'limited';
+  const strikes = speaksOfHost ? before + 1 : Math.max(before, 1);
   const next: HostPace = { ...(strikes > before ? slowed(pace, strike, settings) : pace), strikes };
   const patienceMs = Math.max(10_000, 200 * settings.retryDelay);
-  const neverReached = strike.unreached && !pace.answered && strikes > settings.retries;
-  // Whoever comes next, as after `antcrawl retry`, begins with full patience.
-  if (neverReached || restedMs >= patienceMs) {
-    return { pace: { ...next, strikes: undefined, restedMs: undefined }, restMs: 0, givenUp: true };
+  const isSpent = restedMs >= patienceMs;
+  // A rate limit may spare the canary, so there it is asked only at the end.
+  if (canary && (refusal === 'limited' ? isSpent : strikes >= STRIKES_TO_PROBE)) next.probing = true;
+  const neverReached = unreached && !pace.answered && strikes > settings.retries;
+  if (neverReached || (isSpent && (pace.probing || !canary))) {
+    // Whoever comes next, as after `antcrawl retry`, begins with full patience.
+    return { pace: withoutStrikes(next), restMs: 0, givenUp: true };
   }
-  if (strikes < STRIKES_TO_REST) return { pace: next, restMs: 0, givenUp: false };
+  if (strikes < STRIKES_TO_REST) return goOn(next);
   const backOffMs = Math.min(settings.retryDelay * 2 ** (strikes - STRIKES_TO_REST), settings.retryMaxDelay);
   const restMs = Math.min(Math.max(LEAST_SLOW_MS, backOffMs), patienceMs - restedMs);
-  return { pace: { ...next, restedMs: restedMs + restMs }, restMs, givenUp: false };
+  return goOn({ ...next, restedMs: restedMs + restMs }, restMs);
 }

@@ -58,7 +58,7 @@ async function prepare(
     if (settings.state) options.notice(`The crawl in ${store.place} is already finished. --fresh begins it anew.`);
     return store.snapshot();
   }
-  if (counts.done) options.notice(`Going on with the crawl in ${store.place}, which has ${counts.done} pages done.`);
+  if (counts.done) options.notice(`Going on with the crawl in ${store.place}: ${counts.done} done so far.`);
   await store.update({ fingerprint, delivered: undefined });
   if (info.seeded !== fingerprint && (await seed(store, list, settings, options.signal))) {
     await store.update({ seeded: fingerprint });

@@ -3,6 +3,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { CrawlError } from '../errors.ts';
 import { makePlan } from '../recipe/make-plan.ts';
 import { openStore } from '../store/open-store.ts';
+import { logToStderr, surviveStrayRejections } from './route-guard.ts';
 import { startWorker } from './start-worker.ts';
 import type { FromThread, ThreadData } from './thread-messages.ts';
 
@@ -10,7 +11,10 @@ const { targets, options, settings, address, readUpTo, tellsAttempts }: ThreadDa
 const tell = (message: FromThread): void => parentPort?.postMessage(message);
 
 async function work(): Promise<void> {
+  const isCli = options.source === 'flag';
+  if (isCli) logToStderr();
   const plan = { ...(await makePlan(targets, options)), settings };
+  if (isCli && plan.code) surviveStrayRejections();
   const stopping = new AbortController();
   const store = await openStore({ ...address, signal: stopping.signal });
   const worker = startWorker({

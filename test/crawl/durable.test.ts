@@ -124,3 +124,15 @@ test('a disk that takes no more stops the crawl with a clear error, and it resum
   expect((await startCrawl([site.url], cwd).result()).titles).toEqual(allTitles(3000));
   expect(site.count('/')).toBe(1);
 });
+
+test('a second Ctrl-C is not held against the page that is under way', async () => {
+  const site = await serve({ '/': ({ n }) => (n <= 6 ? undefined : page('Home')) });
+  const cwd = scratch();
+  for (const round of upTo(6)) {
+    const child = startCrawl([site.url], cwd);
+    await site.reached(round + 1);
+    const interrupting = setInterval(() => child.kill('SIGINT'), 200);
+    await child.exit.finally(() => clearInterval(interrupting));
+  }
+  expect((await startCrawl([site.url], cwd).result()).titles).toEqual(['Home']);
+});

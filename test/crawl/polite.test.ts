@@ -39,6 +39,15 @@ describe('robots.txt', () => {
     expect([summary.failuresByCode, down.count('/robots.txt'), down.hits]).toEqual([{ ROBOTS_UNREACHABLE: 30 }, 3, []]);
   });
 
+  test('that never ends is read up to its limit', async () => {
+    const site = await serve({
+      '/robots.txt': (_, response) =>
+        void response.write(`User-agent: *\nDisallow: /secret\n${'# filler\n'.repeat(100_000)}`),
+      '/': page('Home', '/secret'),
+    });
+    expect((await collect(site.url)).summary).toMatchObject({ done: 1, skipsByReason: { robots: 1 } });
+  });
+
   test('that answers 429 is no permission', async () => {
     const site = await serve({ '/robots.txt': { status: 429 }, '/': page('Home') });
     await expect(collect(site.url)).rejects.toMatchObject({ code: 'ROBOTS_UNREACHABLE' });
@@ -133,6 +142,23 @@ describe('the pace', () => {
     });
     expect((await collect(site.url, { retries: 0, retryDelay: 100 })).titles).toEqual(allTitles(60));
     expect(site.hits.length).toBeLessThan(100);
+  });
+
+  test('outlasts a limit whose window stays closed for many retries, and spares the first page', async () => {
+    let [windowEndsAtMs, served] = [0, 0];
+    const site = await serve({
+      '/': flat(25),
+      '*': ({ atMs }) => {
+        if (atMs > windowEndsAtMs) [windowEndsAtMs, served] = [atMs + 1000, 0];
+        return served++ < 12 ? page('Page') : { status: 429 };
+      },
+    });
+    expect((await collect(site.url)).titles).toHaveLength(26);
+  });
+
+  test('ends although every page but the first is limited for good', async () => {
+    const site = await serve({ '/': flat(30), '*': { status: 429 } });
+    expect((await collect(site.url)).summary).toMatchObject({ ending: 'finished', done: 1, failed: 30 });
   });
 
   test('probes a host that is down, and loses none of its queue', async () => {

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { antcrawl, scratch } from '../support/cli.ts';
+import { antcrawl, parseLines, scratch } from '../support/cli.ts';
 import { collect } from '../support/crawl.ts';
 import { numbered, page, serve } from '../support/site.ts';
 
@@ -90,4 +90,13 @@ test('a reader that closes the pipe ends the crawl quietly', async () => {
   child.stdout.once('data', () => child.stdout.destroy());
   expect(await child.exit).toMatchObject({ code: 0, stderr: '' });
   expect(site.hits.length).toBeLessThan(10_000);
+});
+
+test('stdout holds only records, whatever a route logs or forgets to await', async () => {
+  const site = await serve(numbered(20));
+  const cwd = scratch();
+  const route = `({ page, emit, follow }) { console.log('noise'); Promise.reject(new Error('stray')); emit({ title: page.title }); follow(); }`;
+  writeFileSync(join(cwd, 'recipe.mjs'), `export default { start: '${site.url}', routes: { page${route} } };`);
+  const { code, stdout, stderr } = await antcrawl(['crawl', 'recipe.mjs'], { cwd }).exit;
+  expect([code, parseLines(stdout).length, stderr]).toEqual([0, 20, expect.stringMatching(/noise.*stray/s)]);
 });

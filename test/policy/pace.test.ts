@@ -32,6 +32,7 @@ function simulate(refusal: Strike['refusal'], isRefused: (index: number, nowMs: 
 test.each([
   ['busy', 10, 50],
   ['busy', 5, 260],
+  ['busy', 2, 100],
   ['limited', 5, 260],
 ] as const)(
   'a host that is %s on one page in %i at any rate is not brought to a standstill',
@@ -59,7 +60,7 @@ test('a host that stays down rests ever longer, is given up after 200 retry dela
 });
 
 test('a canary stands only for its own origin', () => {
-  const pace = { strikes: 4, canary: 'http://a.test/' };
+  const pace = { probing: true, canary: 'http://a.test/' };
   expect([probeFor(pace, 'http://a.test'), probeFor(pace, 'http://a.test:8080')]).toEqual([pace.canary, undefined]);
 });
 

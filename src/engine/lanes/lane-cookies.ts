@@ -1,6 +1,8 @@
 import { CookieJar } from '../../fetch/auth/cookie-jar.ts';
 import type { Hop } from '../../fetch/hop.ts';
+import type { RequestSettings } from '../../options/request-options.ts';
 import type { StoredCookie } from '../../store/sync.ts';
+import { idOf } from '../task.ts';
 
 /** A change waits for its visit to end, then for a call that reports on its host, and then for that call's reply. */
 type Stage = 'visiting' | 'ended' | 'reported';
@@ -9,7 +11,13 @@ type Stage = 'visiting' | 'ended' | 'reported';
 export class LaneCookies {
   readonly #jar = new CookieJar();
   readonly #changes = new Map<StoredCookie, Stage>();
+  readonly #login: string;
   #stored: StoredCookie[] = [];
+
+  /** Stored cookies are kept apart by those that the user gave, so that a renewed login is not outvoted by the old one's. */
+  constructor({ cookie, headers }: Pick<RequestSettings, 'cookie' | 'headers'>) {
+    this.#login = cookie.length > 0 || headers.cookie ? idOf(JSON.stringify([cookie, headers.cookie])).slice(0, 8) : '';
+  }
 
   /** The jar for one visit, which collects its changes in `changes` so that they are committed with its outcome. */
   open(changes: StoredCookie[]): Hop['cookies'] {
@@ -26,7 +34,7 @@ export class LaneCookies {
 
   /** Takes the changes of a visit that has ended, and returns those to commit: all that no later one has replaced. */
   end(changes: StoredCookie[]): StoredCookie[] {
-    return changes.filter((change) => {
+    const latest = changes.filter((change) => {
       if (!this.#changes.has(change)) return false;
       // A slow route can end after a later response has set the same cookie, and must not bring the old value back.
       for (const earlier of this.#changes.keys()) {
@@ -36,6 +44,7 @@ export class LaneCookies {
       this.#changes.set(change, 'ended');
       return true;
     });
+    return latest.map((change) => ({ ...change, id: `${this.#login} ${change.id}` }));
   }
 
   drop(changes: StoredCookie[]): void {
@@ -55,6 +64,8 @@ export class LaneCookies {
   }
 
   #refill(): void {
-    this.#jar.load([...this.#stored, ...this.#changes.keys()]);
+    const own = this.#stored.filter(({ id }) => id.startsWith(`${this.#login} `));
+    const stored = own.map((cookie) => ({ ...cookie, id: cookie.id.slice(this.#login.length + 1) }));
+    this.#jar.load([...stored, ...this.#changes.keys()]);
   }
 }

@@ -26,7 +26,7 @@ export interface Situation {
 export class Lane {
   readonly host: string;
   readonly pacer: Pacer;
-  readonly cookies: LaneCookies = new LaneCookies();
+  readonly cookies: LaneCookies;
   /** The next job is the last. */
   #queue: Job[] = [];
   #slots = 0;
@@ -41,6 +41,7 @@ export class Lane {
 
   constructor(host: string, settings: CrawlSettings, onChange: (urgent: boolean) => void) {
     this.host = host;
+    this.cookies = new LaneCookies(settings);
     this.pacer = new Pacer(settings, onChange);
   }
 

@@ -5,6 +5,7 @@ import { isRetriedStatus, retryAfterMs } from '../../fetch/next-step.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
 import {
   afterAnswer,
+  afterProbe,
   afterRefusal,
   gapMs,
   type HostPace,
@@ -31,6 +32,8 @@ export class Pacer {
   #restIsNews = false;
   #waiters = 0;
   #latencyMs = 0;
+  /** A better canary than the first page, which a cache may serve while the rest is down. */
+  #lastGoodUrl: string | undefined;
   readonly #settings: CrawlSettings;
   readonly #onChange: (urgent: boolean) => void;
 
@@ -136,11 +139,12 @@ export class Pacer {
     if (this.gapMs > 0 && (pace === undefined || this.#pace.shared)) this.update({});
   }
 
-  #answered({ method, url }: CrawlHop, { status }: Reply, startedAtMs: number): void {
+  #answered({ method, url, purpose }: CrawlHop, { status }: Reply, startedAtMs: number): void {
     this.#latencyMs = performance.now() - startedAtMs;
-    this.#set(afterAnswer(this.#pace));
-    const isFit = status < 300 && method === 'GET' && url.length <= MAX_CANARY_LENGTH;
-    if (isFit && !this.#pace.canary) this.update({ canary: url });
+    this.#set(purpose === 'probe' ? afterProbe(this.#pace) : afterAnswer(this.#pace));
+    if (status >= 300 || method !== 'GET' || url.length > MAX_CANARY_LENGTH) return;
+    this.#lastGoodUrl = url;
+    if (!this.#pace.canary) this.update({ canary: url });
   }
 
   #refused(refusal: Refusal, { attempt }: CrawlHop, result: Reply | CrawlError): boolean {
@@ -148,7 +152,7 @@ export class Pacer {
     const unreached = result instanceof CrawlError && !result.sent;
     const intervalMs = Math.max(this.gapMs, this.#latencyMs / this.#settings.hostConcurrency);
     const { pace, restMs, givenUp } = afterRefusal(
-      this.#pace,
+      { ...this.#pace, canary: this.#lastGoodUrl ?? this.#pace.canary },
       { refusal, attempt, unreached, intervalMs },
       this.#settings,
     );

@@ -1,6 +1,7 @@
 import { CrawlError } from '../../errors.ts';
 import { CookieJar } from '../../fetch/auth/cookie-jar.ts';
 import { isRevisit } from '../../fetch/course.ts';
+import type { BodySink } from '../../fetch/hop.ts';
 import { begin, isRetriedStatus, nextStep, retryAfterMs } from '../../fetch/next-step.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
 import { MAX_RETRY_AFTER_MS } from '../../policy/pace.ts';
@@ -19,7 +20,24 @@ interface Means extends Pick<CrawlHop, 'attach' | 'settings'> {
   territory: Territory;
 }
 
-const NO_RULES: RobotsAnswer = { kind: 'body', body: Buffer.alloc(0) };
+/** Takes as much of a robots.txt as is read, and ends the download there. Only a 2xx body comes here. */
+class FileStart implements BodySink {
+  bytes: Buffer = Buffer.alloc(0);
+
+  /** One byte past the limit tells the parser that the last line was cut. */
+  get isFull(): boolean {
+    return this.bytes.length > ROBOTS_LIMIT_BYTES;
+  }
+
+  async write(chunk: Uint8Array): Promise<void> {
+    this.bytes = Buffer.concat([this.bytes, chunk]).subarray(0, ROBOTS_LIMIT_BYTES + 1);
+    if (this.isFull) throw new CrawlError('TOO_LARGE', 'The rest of this robots.txt is not read.');
+  }
+
+  async finish(): Promise<void> {}
+
+  async abort(): Promise<void> {}
+}
 
 /** A site's robots.txt is not held to the limits that the user set for its pages. RFC 9309 asks for five redirects. */
 export function robotsSettings(settings: CrawlSettings): CrawlSettings {
@@ -45,6 +63,7 @@ export async function fetchRobots(
   const cookies = new CookieJar();
   for (let course = { ...begin(ask), retries }; ; ) {
     const redirected = course.redirects.length > 0;
+    const start = new FileStart();
     const standing = await standingOf(new URL(course.next.url));
     if (!(await pacer.start(redirected ? Number.POSITIVE_INFINITY : 0))) return { kind: 'later' };
     const hop = {
@@ -57,7 +76,8 @@ export async function fetchRobots(
       standingOf,
       attach,
     };
-    const { result } = await sendHop(lane, { ...hop, purpose: 'robots' });
+    const { result } = await sendHop(lane, { ...hop, purpose: 'robots', sink: () => start });
+    if (start.isFull) return { kind: 'body', body: start.bytes };
     const step = nextStep(ask, course, result, settings);
     if (step.kind === 'redirect') {
       course = step.course;
@@ -72,9 +92,7 @@ export async function fetchRobots(
       return { kind: 'later' };
     }
     if (retries > 0) pacer.update({ robotsTries: Object.keys(otherTries).length > 0 ? otherTries : undefined });
-    // One byte more tells the parser that the last line was cut.
-    if (step.kind === 'page' && reply) return { kind: 'body', body: reply.body.subarray(0, ROBOTS_LIMIT_BYTES + 1) };
-    if (step.kind === 'page' || (reply && !isBusy)) return NO_RULES;
+    if (step.kind === 'page' || (reply && !isBusy)) return { kind: 'body', body: start.bytes };
     return { kind: 'fault', error: faultOf(step.error, origin, redirected), tries: retries + 1 };
   }
 }

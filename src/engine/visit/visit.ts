@@ -4,7 +4,7 @@ import type { Reply } from '../../fetch/hop.ts';
 import { begin, nextStep } from '../../fetch/next-step.ts';
 import { toPage } from '../../fetch/to-page.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
-import { probeFor, refusalIn } from '../../policy/pace.ts';
+import { probeFor } from '../../policy/pace.ts';
 import { allows } from '../../policy/robots.ts';
 import type { SitemapReader } from '../../policy/sitemap.ts';
 import { trapIn } from '../../policy/traps.ts';
@@ -17,6 +17,7 @@ import { isAway, isSitemap, type Task } from '../task.ts';
 import { type HarvestTools, harvestPage, harvestSitemap } from './harvest.ts';
 import { faultFor, type Origin, type Origins } from './origins.ts';
 import { again, done, failed, skipped } from './outcomes.ts';
+import { refunded } from './refund.ts';
 import type { SendHop } from './send-hop.ts';
 import { discovered, mayBeSitemap, SITEMAP_TYPES } from './sitemaps.ts';
 
@@ -31,7 +32,6 @@ const MAX_CRASHES = 5;
 const FIRST_HOP_PATIENCE_MS = 250;
 const REDIRECT_PATIENCE_MS = 30_000;
 const MAX_SITEMAP_NESTING = 5;
-const MAX_REFUNDS = 10;
 
 /** Takes one claimed job as far as it can go on its host: the checks, the hops, and then its route. */
 export class Visit {
@@ -82,7 +82,7 @@ export class Visit {
     const { invalid, ask, nesting = 0 } = this.#task;
     if (invalid) return new CrawlError('INVALID_URL', invalid);
     if (this.#job.crashes >= MAX_CRASHES) {
-      const message = `${MAX_CRASHES} workers died while they handled ${ask.url}. Look at what its route does with it.`;
+      const message = `${MAX_CRASHES} workers died or hung while they handled ${ask.url}. Look at what its route does with it, or raise --lease if it only takes long.`;
       return new CrawlError('ROUTE', message);
     }
     if (nesting > MAX_SITEMAP_NESTING) {
@@ -172,7 +172,12 @@ export class Visit {
 
   #after(result: Reply | CrawlError): Outcome | Promise<Outcome | undefined> {
     const [job, task] = [this.#job, this.#task];
-    const step = nextStep(task.ask, this.#refunded(result), result, this.#settings);
+    const step = nextStep(
+      task.ask,
+      refunded(task, this.#course, result, this.#lane.pacer.pace, this.#settings),
+      result,
+      this.#settings,
+    );
     if (step.kind === 'redirect') return this.#redirect(step.course);
     if (step.kind === 'retry') return again(job, { ...task, course: step.course }, step.delayMs);
     if (step.kind === 'fail') return this.#fail(step.error);
@@ -187,21 +192,6 @@ export class Visit {
     if (sitemap) return again(job, { ...task, course: undefined, notSitemap: true }, 0);
     if (reply.unwanted && !this.#tools.plan.plain && !isAway(task)) return skipped(job, task, 'type');
     return harvestPage(arrival, this.#tools);
-  }
-
-  /** The course with its last retry given back, if that went to a rate limit which has let other pages through since. */
-  #refunded(result: Reply | CrawlError): Course {
-    const course = this.#course;
-    const refusal = refusalIn(result);
-    if (refusal !== 'limited' && refusal !== 'busy') return course;
-    const { recoveries = 0, answered = false } = this.#lane.pacer.pace;
-    const earlier = this.#task.throttled;
-    const refunds = earlier?.refunds ?? 0;
-    // With no retries at all, it takes one on credit to find that out.
-    const isOwed = earlier ? earlier.recoveries !== recoveries : this.#settings.retries === 0 && answered;
-    const isRefunded = isOwed && refunds < MAX_REFUNDS;
-    this.#task.throttled = { recoveries, refunds: refunds + Number(isRefunded) };
-    return isRefunded ? { ...course, retries: course.retries - 1 } : course;
   }
 
   async #redirect(course: Course): Promise<Outcome | undefined> {

@@ -25,7 +25,12 @@ function explained<Result>(folder: string, action: () => Result): Result {
     if (cause instanceof CrawlError) throw cause;
     // LMDB reports a write that was cut short as an I/O error.
     const full = /no space|too large|quota|input\/output/i.test(messageOf(cause));
-    const mend = full ? ' The disk is full or failing. Make room, and run the same command to resume.' : '';
+    const damaged = /MDB_(INVALID|CORRUPTED|PAGE_NOTFOUND)/.test(messageOf(cause));
+    const mend = full
+      ? ' The disk is full or failing. Make room, and run the same command to resume.'
+      : damaged
+        ? ' It is damaged. Delete its data.mdb to begin anew.'
+        : '';
     throw new CrawlError('STATE', `Cannot use the state in ${folder}: ${messageOf(cause)}.${mend}`, { cause });
   }
 }
