@@ -28,7 +28,15 @@ export function createProgram(exit: (code: number) => void): Command {
     'crawl https://example.com --check-external --max-failures 0 -o links.csv',
     'crawl people.ts --state redis://queue:6379 --no-output',
   );
-  crawl.action(async (targets) => exit(await (await import('./crawl-command.ts')).runCrawl(targets, crawlFlags())));
+  crawl.action(async (targets: string[]) => {
+    const flags = crawlFlags();
+    // The port is optional, so in `--dashboard URL` the URL has been taken for one.
+    if (typeof flags.dashboard === 'string' && /[./]/.test(flags.dashboard)) {
+      targets.unshift(flags.dashboard);
+      flags.dashboard = true;
+    }
+    exit(await (await import('./crawl-command.ts')).runCrawl(targets, flags));
+  });
 
   const fetch = program
     .command('fetch')

@@ -33,8 +33,8 @@ export interface HostPace {
   rest?: 'retry-after' | 'back-off';
 }
 
-/** `limited` is a 429 and `busy` a 503. `down` is a gateway's error, or no response at all. */
-export type Refusal = 'limited' | 'busy' | 'down';
+/** `limited` is a 429 and `busy` a 503. `down` is a gateway's error or no response, and `unreached` no connection. */
+export type Refusal = 'limited' | 'busy' | 'down' | 'unreached';
 
 type Settings = Pick<CrawlSettings, 'delay' | 'retries' | 'retryDelay' | 'retryMaxDelay'>;
 
@@ -53,13 +53,18 @@ const SILENT_FAULTS = ['DNS', 'CONNECTION', 'CONNECT_TIMEOUT', 'IDLE_TIMEOUT'];
 /** Whether a result speaks of the host being in trouble. */
 export function refusalIn(result: Reply | CrawlError): Refusal | undefined {
   if (result instanceof CrawlError) {
-    return result.status === undefined && SILENT_FAULTS.includes(result.code) ? 'down' : undefined;
+    if (result.status !== undefined || !SILENT_FAULTS.includes(result.code)) return undefined;
+    return result.sent ? 'down' : 'unreached';
   }
   const { status } = result;
   if (status < 429) return undefined;
   if (status === 429) return 'limited';
   if (status === 503) return 'busy';
   return status === 502 || status === 504 || (status >= 520 && status <= 524) ? 'down' : undefined;
+}
+
+export function isThrottle(refusal: Refusal): boolean {
+  return refusal === 'limited' || refusal === 'busy';
 }
 
 export function gapMs({ crawlDelayMs = 0, slowMs = 0 }: HostPace, { delay }: Pick<Settings, 'delay'>): number {
@@ -75,9 +80,15 @@ export function probeFor({ probing, canary }: HostPace, origin: string): string 
   return probing && canary?.startsWith(`${origin}/`) ? canary : undefined;
 }
 
-/** Whether a 429 may yet be waited out, so that it costs its request nothing. */
-export function isWaitingOut({ answered, vouched, strikes }: HostPace): boolean {
-  return answered === true && !vouched && strikes !== undefined;
+/** Other refusals may be one page's own, until several requests have met them or the host has got over a 503 before. */
+function isHostWide({ strikes = 0, recoveries = 0 }: HostPace, refusal: Refusal): boolean {
+  if (refusal === 'limited' || refusal === 'unreached' || strikes >= STRIKES_TO_REST) return true;
+  return refusal === 'busy' && recoveries > 0;
+}
+
+/** Whether the host's rests may yet outlast what has refused a request, so that it should cost the request nothing. */
+export function isWaitingOut(pace: HostPace, refusal: Refusal): boolean {
+  return pace.answered === true && !pace.vouched && pace.strikes !== undefined && isHostWide(pace, refusal);
 }
 
 function withoutStrikes({ strikes: _s, restedMs: _r, probing: _p, vouched: _v, ...pace }: HostPace): HostPace {
@@ -106,8 +117,6 @@ export interface Strike {
   refusal: Refusal;
   /** The request's attempt, from 1. The more often it has failed, the likelier the fault is the page's own. */
   attempt: number;
-  /** The request cannot have reached the server. */
-  unreached: boolean;
   /** The time between request starts at the rate so far. */
   intervalMs: number;
 }
@@ -118,7 +127,7 @@ export interface Strike {
  */
 function slowed(pace: HostPace, { refusal, attempt, intervalMs }: Strike, settings: Settings): HostPace {
   const { strikes = 0, slowMs = 0, streak = Number.POSITIVE_INFINITY, unheeded = 0 } = pace;
-  if (refusal === 'down' || strikes >= STRIKES_TO_REST || attempt > (refusal === 'busy' ? 1 : 3)) return pace;
+  if (!isThrottle(refusal) || strikes >= STRIKES_TO_REST || attempt > (refusal === 'busy' ? 1 : 3)) return pace;
   if (refusal === 'busy' && unheeded > 0) return { ...pace, unheeded: unheeded - 1 };
   const isLone = strikes === 0 && streak >= 2;
   const busyMostMs = Math.max(LEAST_BUSY_MOST_MS, settings.retryDelay);
@@ -139,18 +148,17 @@ export function afterRefusal(
 ): { pace: HostPace; restMs: number; givenUp: boolean } {
   const goOn = (next: HostPace, restMs = 0) => ({ pace: next, restMs, givenUp: false });
   const { strikes: before = 0, restedMs = 0, vouched = 0, canary } = pace;
-  const { refusal, attempt, unreached } = strike;
+  const { refusal, attempt } = strike;
   if (vouched > 1) return goOn({ ...pace, vouched: vouched - 1 });
   if (vouched === 1) return goOn({ ...withoutStrikes(pace), strikes: STRIKES_TO_REST, probing: true });
 
-  const speaksOfHost = attempt === 1 || unreached || refusal === 'limited';
-  const strikes = speaksOfHost ? before + 1 : Math.max(before, 1);
+  const strikes = attempt === 1 || isHostWide(pace, refusal) ? before + 1 : Math.max(before, 1);
   const next: HostPace = { ...(strikes > before ? slowed(pace, strike, settings) : pace), strikes };
   const patienceMs = Math.max(10_000, 200 * settings.retryDelay);
   const isSpent = restedMs >= patienceMs;
   // A rate limit may spare the canary, so there it is asked only at the end.
   if (canary && (refusal === 'limited' ? isSpent : strikes >= STRIKES_TO_PROBE)) next.probing = true;
-  const neverReached = unreached && !pace.answered && strikes > settings.retries;
+  const neverReached = refusal === 'unreached' && !pace.answered && strikes > settings.retries;
   if (neverReached || (isSpent && (pace.probing || !canary))) {
     // Whoever comes next, as after `antcrawl retry`, begins with full patience.
     return { pace: withoutStrikes(next), restMs: 0, givenUp: true };

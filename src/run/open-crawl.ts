@@ -60,10 +60,13 @@ async function prepare(
   }
   if (counts.done) options.notice(`Going on with the crawl in ${store.place}: ${counts.done} done so far.`);
   await store.update({ fingerprint, delivered: undefined });
-  if (info.seeded !== fingerprint && (await seed(store, list, settings, options.signal))) {
-    await store.update({ seeded: fingerprint });
-  }
-  return store.snapshot();
+  const listed = info.seeded === fingerprint ? undefined : await seed(store, list, settings, options.signal);
+  if (listed !== undefined) await store.update({ seeded: fingerprint });
+  const seeded = await store.snapshot();
+  const repeats = (listed ?? 0) - (seeded.counts.added ?? 0);
+  if (repeats > 0)
+    options.notice(`Start URLs that repeat an earlier one are left out, with their columns: ${repeats}.`);
+  return seeded;
 }
 
 /** Opens the plan's state, begins or resumes the crawl there, and queues its start requests. */

@@ -12,17 +12,19 @@ import type { StartList } from './start-list.ts';
 const JOBS_A_COMMIT = 10_000;
 const FACT_CHARS = 20_000_000;
 
-/** Queues the start requests, with the scope and trust that they establish. Says whether it got to the end. */
+/** Queues the start requests, with the scope and trust that they establish. Returns how many, unless it was stopped. */
 export async function seed(
   store: Store,
   list: StartList,
   settings: CrawlSettings,
   stop: AbortSignal,
-): Promise<boolean> {
+): Promise<number | undefined> {
   const noted = new Recent(FACT_CHARS);
+  let count = 0;
   let jobs: Job[] = [];
   let notes: Note[] = [];
   for await (const batch of list.batches()) {
+    count += batch.length;
     for (const request of batch) {
       const { invalid } = request;
       jobs.push(toJob(idFor(request), taskFor(request, { role: 'start', depth: 0, invalid })));
@@ -32,9 +34,9 @@ export async function seed(
       await store.seed(jobs, notes);
       [jobs, notes] = [[], []];
       await setImmediate();
-      if (stop.aborted) return false;
+      if (stop.aborted) return undefined;
     }
   }
   await store.seed(jobs, notes);
-  return true;
+  return count;
 }

@@ -144,13 +144,13 @@ describe('the pace', () => {
     expect(site.hits.length).toBeLessThan(100);
   });
 
-  test('outlasts a limit whose window stays closed for many retries, and spares the first page', async () => {
+  test.each([429, 503])('outlasts a limit whose window stays closed for many retries: %i', async (status) => {
     let [windowEndsAtMs, served] = [0, 0];
     const site = await serve({
       '/': flat(25),
       '*': ({ atMs }) => {
         if (atMs > windowEndsAtMs) [windowEndsAtMs, served] = [atMs + 1000, 0];
-        return served++ < 12 ? page('Page') : { status: 429 };
+        return served++ < 12 ? page('Page') : { status };
       },
     });
     expect((await collect(site.url)).titles).toHaveLength(26);
@@ -173,6 +173,20 @@ describe('the pace', () => {
     });
     expect((await collect(site.url, { retryDelay: 20 })).titles).toHaveLength(101);
     expect(site.hits.length).toBeLessThan(150);
+  });
+
+  test('waits for a host that goes away with only one page to do', async () => {
+    const site = await serve({
+      '/': ({ n }, response) => {
+        if (n > 1) return page('Home');
+        site.server.close();
+        setTimeout(() => site.server.listen(site.port, '127.0.0.1'), 1000);
+        response.setHeader('connection', 'close');
+        return page('Home', '/last');
+      },
+      '/last': page('Last'),
+    });
+    expect((await collect(site.url)).titles).toEqual(['Home', 'Last']);
   });
 
   test('tells a run of broken pages from a host that is down', async () => {

@@ -85,9 +85,11 @@ describe('scope', () => {
 });
 
 describe('a URL list', () => {
-  test('may come from stdin', async () => {
+  test('may come from stdin, and its repeats are counted', async () => {
     const site = await serve(echo);
-    const { stdout } = await antcrawl(['crawl', '--urls', '-'], { input: `${site.url}a\n${site.url}b\n` }).exit;
+    const input = `${site.url}a\n${site.url}b\n${site.url}a\n`;
+    const { stdout, stderr } = await antcrawl(['crawl', '--urls', '-'], { input }).exit;
+    expect(stderr).toMatch(/repeat an earlier one.*: 1\./);
     expect(
       parseLines(stdout)
         .map(({ title }) => title)

@@ -5,6 +5,7 @@ import type { Source } from '../../src/options/kinds.ts';
 import type { Option } from '../../src/options/option.ts';
 import { parseOptions } from '../../src/options/parse.ts';
 import { antcrawl } from '../support/cli.ts';
+import { serve } from '../support/site.ts';
 
 const parsed = (source: Source, values: object) => parseOptions(crawlOptions, { source, values });
 
@@ -49,6 +50,14 @@ test('a later layer replaces an option, but adds to the headers', () => {
 test('bad usage is exit code 2, with the nearest flag and no stack', async () => {
   const { code, stderr } = await antcrawl(['crawl', 'http://127.0.0.1:1/', '--max-page', '3']).exit;
   expect([code, stderr]).toEqual([2, expect.stringMatching(/^(?!.*\n\s+at ).*Did you mean --max-pages/s)]);
+});
+
+test('a URL after --dashboard is no port', async () => {
+  const site = await serve({ '/': 'Home' });
+  expect(await antcrawl(['crawl', '--dashboard', site.url]).exit).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('dashboard is at'),
+  });
 });
 
 test('--help is grouped, and has examples', async () => {

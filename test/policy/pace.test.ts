@@ -3,7 +3,7 @@ import { afterAnswer, afterRefusal, type HostPace, probeFor, type Strike } from 
 
 const settings = { delay: 0, retries: 2, retryDelay: 1000, retryMaxDelay: 60_000 };
 const refused = (pace: HostPace, strike: Partial<Strike> = {}) =>
-  afterRefusal(pace, { refusal: 'limited', attempt: 1, unreached: false, intervalMs: 100, ...strike }, settings);
+  afterRefusal(pace, { refusal: 'limited', attempt: 1, intervalMs: 100, ...strike }, settings);
 
 test('a rate limit slows a host below its rate so far, and good answers bring it back to full speed', () => {
   let { pace } = refused({});
@@ -65,7 +65,7 @@ test('a canary stands only for its own origin', () => {
 });
 
 test('a host that cannot be reached is given up early only if it has never answered', () => {
-  const strike = { refusal: 'down', unreached: true } as const;
+  const strike = { refusal: 'unreached' } as const;
   expect([refused({ strikes: 2 }, strike).givenUp, refused({ strikes: 2, answered: true }, strike).givenUp]).toEqual([
     true,
     false,

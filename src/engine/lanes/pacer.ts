@@ -111,7 +111,7 @@ export class Pacer {
       if (reply) this.#answered(hop, reply, startedAtMs);
     } else if (startedAtMs >= this.#refusedAtMs) {
       // What was already under way at the last refusal belongs to the same burst.
-      givenUp = this.#refused(refusal, hop, result);
+      givenUp = this.#refused(refusal, hop);
     }
     const askedMs = reply && isRetriedStatus(reply.status, hop.settings) && retryAfterMs(reply.headers);
     if (askedMs) this.rest(Math.min(askedMs, MAX_RETRY_AFTER_MS), 'retry-after');
@@ -147,13 +147,12 @@ export class Pacer {
     if (!this.#pace.canary) this.update({ canary: url });
   }
 
-  #refused(refusal: Refusal, { attempt }: CrawlHop, result: Reply | CrawlError): boolean {
+  #refused(refusal: Refusal, { attempt }: CrawlHop): boolean {
     this.#refusedAtMs = performance.now();
-    const unreached = result instanceof CrawlError && !result.sent;
     const intervalMs = Math.max(this.gapMs, this.#latencyMs / this.#settings.hostConcurrency);
     const { pace, restMs, givenUp } = afterRefusal(
       { ...this.#pace, canary: this.#lastGoodUrl ?? this.#pace.canary },
-      { refusal, attempt, unreached, intervalMs },
+      { refusal, attempt, intervalMs },
       this.#settings,
     );
     this.#set(pace);

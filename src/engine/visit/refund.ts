@@ -2,15 +2,15 @@ import { CrawlError } from '../../errors.ts';
 import type { Course } from '../../fetch/course.ts';
 import type { Reply } from '../../fetch/hop.ts';
 import { retryAfterMs } from '../../fetch/next-step.ts';
-import { type HostPace, isWaitingOut, refusalIn } from '../../policy/pace.ts';
+import { type HostPace, isThrottle, isWaitingOut, refusalIn } from '../../policy/pace.ts';
 import type { Task } from '../task.ts';
 
 /** A request that is still refused after its host has recovered this often is refused for its own sake. */
 const MAX_RECOVERIES = 10;
 
 /**
- * The course with a retry given back, if a rate limit takes it: one that has let other pages through since this
- * request's last attempt, or that the host's rests may still outlast. Notes the throttle in `task`.
+ * The course with a retry given back, if the host's trouble would take it: trouble that its rests may still outlast, or a
+ * rate limit that has let other pages through since this request's last attempt. Notes a throttle in `task`.
  */
 export function refunded(
   task: Task,
@@ -20,7 +20,11 @@ export function refunded(
   { retries }: { retries: number },
 ): Course {
   const refusal = refusalIn(result);
-  if (result instanceof CrawlError || (refusal !== 'limited' && refusal !== 'busy')) return course;
+  if (!refusal) return course;
+  const refund = { ...course, retries: course.retries - 1 };
+  if (result instanceof CrawlError || !isThrottle(refusal)) {
+    return retries > 0 && isWaitingOut(pace, refusal) ? refund : course;
+  }
   const { recoveries = 0, answered = false } = pace;
   const earlier = task.throttled;
   const hasRecovered = earlier !== undefined && earlier.recoveries !== recoveries;
@@ -28,7 +32,7 @@ export function refunded(
   // With no retries at all, it takes one on credit to find that out.
   const isOnCredit = !earlier && retries === 0 && answered;
   // A server that names its wait has been given it.
-  const isWaitedOut = refusal === 'limited' && isWaitingOut(pace) && !retryAfterMs(result.headers);
+  const isWaitedOut = isWaitingOut(pace, refusal) && !retryAfterMs(result.headers);
   const isOwed = (hasRecovered || isOnCredit || isWaitedOut) && task.throttled.refunds <= MAX_RECOVERIES;
-  return isOwed ? { ...course, retries: course.retries - 1 } : course;
+  return isOwed ? refund : course;
 }
