@@ -41,8 +41,9 @@ type Settings = Pick<CrawlSettings, 'delay' | 'retries' | 'retryDelay' | 'retryM
 export const MAX_RETRY_AFTER_MS = 3_600_000;
 /** From here on one request at a time goes to the host, with a rest after each refusal. */
 const STRIKES_TO_REST = 2;
-/** From here on only the canary is asked for, so that no request loses a retry. */
+/** From here on the canary may be asked for in place of pages. */
 const STRIKES_TO_PROBE = 4;
+const RESTED_MS_TO_PROBE = 3000;
 const VOUCHED_REFUSALS = 25;
 const UNHEEDED_REFUSALS = 200;
 const LEAST_BUSY_MOST_MS = 400;
@@ -156,8 +157,9 @@ export function afterRefusal(
   const next: HostPace = { ...(strikes > before ? slowed(pace, strike, settings) : pace), strikes };
   const patienceMs = Math.max(10_000, 200 * settings.retryDelay);
   const isSpent = restedMs >= patienceMs;
-  // A rate limit may spare the canary, so there it is asked only at the end.
-  if (canary && (refusal === 'limited' ? isSpent : strikes >= STRIKES_TO_PROBE)) next.probing = true;
+  // A rate limit or a short outage may spare the canary, so it is not asked at once, and after a 429 only at the end.
+  const isLasting = strikes >= STRIKES_TO_PROBE && (restedMs >= RESTED_MS_TO_PROBE || attempt >= STRIKES_TO_PROBE);
+  if (canary && (refusal === 'limited' ? isSpent : isLasting)) next.probing = true;
   const neverReached = refusal === 'unreached' && !pace.answered && strikes > settings.retries;
   if (neverReached || (isSpent && (pace.probing || !canary))) {
     // Whoever comes next, as after `antcrawl retry`, begins with full patience.

@@ -175,6 +175,14 @@ describe('the pace', () => {
     expect(site.hits.length).toBeLessThan(150);
   });
 
+  test('waits out a short outage that spares the first page', async () => {
+    const site = await serve({
+      '/': flat(20),
+      '*': ({ atMs }) => (atMs - site.hits[1].atMs < 1500 ? { status: 503 } : page('Page')),
+    });
+    expect((await collect(site.url)).titles).toHaveLength(21);
+  });
+
   test('waits for a host that goes away with only one page to do', async () => {
     const site = await serve({
       '/': ({ n }, response) => {
