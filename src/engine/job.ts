@@ -35,29 +35,14 @@ function routeOf(task: Task): string {
 }
 
 function bodyOf(task: Task, jobRoute: string): string {
-  const { ask, role, depth, referrer = null, route, course } = task;
-  const { url, method, headers, body, base64 } = pack(ask);
-  const { data, options, keyed, notSitemap, nesting, invalid, away, throttled } = task;
-  const rest: Record<
-    Exclude<keyof Task | keyof PackedAsk, 'ask' | 'url' | 'role' | 'depth' | 'referrer' | 'priority'>,
-    unknown
-  > = {
+  const { ask, role, depth, referrer = null, route, priority: _, course, ...others } = task;
+  const { url, method, ...sent } = pack(ask);
+  const rest = Object.assign(others, sent, {
     method: method === 'GET' ? undefined : method,
     route: route === jobRoute ? undefined : route,
     course: course && { ...course, next: pack(course.next) },
-    headers,
-    body,
-    base64,
-    data,
-    options,
-    keyed,
-    notSitemap,
-    nesting,
-    invalid,
-    away,
-    throttled,
-  };
-  return stringifyJson([url, role, depth, referrer, rest]);
+  });
+  return stringifyJson([url, role, depth, referrer, rest] satisfies Body);
 }
 
 export function toJob(id: string, task: Task, crashes = 0): Job {
@@ -94,23 +79,14 @@ export class FoundJob implements Job {
 
 export function toTask(job: Job): Task {
   const [url, role, depth, referrer, rest] = parseJson(job.body) as Body;
-  const { method = 'GET', headers, body, base64, route = job.route, course } = rest;
-  const { data, options, keyed, notSitemap, nesting, invalid, away, throttled } = rest;
-  return {
+  const { method = 'GET', headers, body, base64, route = job.route, course, ...others } = rest;
+  return Object.assign(others, {
     ask: unpack({ url, method, headers, body, base64 }),
-    referrer: referrer ?? undefined,
-    priority: job.priority,
-    course: course && { ...course, next: unpack(course.next) },
     role,
     depth,
+    referrer: referrer ?? undefined,
     route,
-    data,
-    options,
-    keyed,
-    notSitemap,
-    nesting,
-    invalid,
-    away,
-    throttled,
-  };
+    priority: job.priority,
+    course: course && { ...course, next: unpack(course.next) },
+  });
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { crawl } from '../../src/index.ts';
 import { scratch } from '../support/cli.ts';
 import { allTitles, collect, startCrawl } from '../support/crawl.ts';
 import { type Hit, numbered, page, redirect, serve, upTo } from '../support/site.ts';
@@ -195,6 +196,22 @@ describe('the pace', () => {
       '/last': page('Last'),
     });
     expect((await collect(site.url)).titles).toEqual(['Home', 'Last']);
+  });
+
+  test('does not wait for a port that has never answered, although another of its host has', async () => {
+    const closed = await serve({});
+    closed.server.close();
+    const site = await serve({ '/': page('Home', closed.url) });
+    const run = crawl(site.url, {
+      state: scratch(),
+      retryDelay: 10,
+      robots: false,
+      checkExternal: true,
+      allowPrivate: true,
+    });
+    const attempts: number[] = [];
+    await run.on('failure', (failure) => attempts.push(failure.attempts)).done;
+    expect(attempts).toEqual([3]);
   });
 
   test('tells a run of broken pages from a host that is down', async () => {

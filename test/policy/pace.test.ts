@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { afterAnswer, afterRefusal, type HostPace, probeFor, type Strike } from '../../src/policy/pace.ts';
+import { afterAnswer, afterRefusal, probeFor } from '../../src/policy/outage.ts';
+import type { HostPace, Strike } from '../../src/policy/pace.ts';
 
 const settings = { delay: 0, retries: 2, retryDelay: 1000, retryMaxDelay: 60_000 };
 const refused = (pace: HostPace, strike: Partial<Strike> = {}) =>

@@ -3,17 +3,8 @@ import { CrawlError } from '../../errors.ts';
 import type { Reply } from '../../fetch/hop.ts';
 import { isRetriedStatus, retryAfterMs } from '../../fetch/next-step.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
-import {
-  afterAnswer,
-  afterProbe,
-  afterRefusal,
-  gapMs,
-  type HostPace,
-  isFailing,
-  MAX_RETRY_AFTER_MS,
-  type Refusal,
-  refusalIn,
-} from '../../policy/pace.ts';
+import { afterAnswer, afterProbe, afterRefusal } from '../../policy/outage.ts';
+import { gapMs, type HostPace, isFailing, MAX_RETRY_AFTER_MS, type Refusal, refusalIn } from '../../policy/pace.ts';
 import type { Grant, HostReport } from '../../store/sync.ts';
 import type { CrawlHop } from '../crawl-hop.ts';
 

@@ -2,7 +2,8 @@ import { CrawlError } from '../../errors.ts';
 import type { Course } from '../../fetch/course.ts';
 import type { Reply } from '../../fetch/hop.ts';
 import { retryAfterMs } from '../../fetch/next-step.ts';
-import { type HostPace, isThrottle, isWaitingOut, refusalIn } from '../../policy/pace.ts';
+import { isWaitingOut } from '../../policy/outage.ts';
+import { type HostPace, isThrottle, refusalIn } from '../../policy/pace.ts';
 import type { Task } from '../task.ts';
 
 /** A request that is still refused after its host has recovered this often is refused for its own sake. */
@@ -21,9 +22,10 @@ export function refunded(
 ): Course {
   const refusal = refusalIn(result);
   if (!refusal) return course;
+  const isWaiting = isWaitingOut(pace, refusal, new URL(course.next.url).origin);
   const refund = { ...course, retries: course.retries - 1 };
   if (result instanceof CrawlError || !isThrottle(refusal)) {
-    return retries > 0 && isWaitingOut(pace, refusal) ? refund : course;
+    return retries > 0 && isWaiting ? refund : course;
   }
   const { recoveries = 0, answered = false } = pace;
   const earlier = task.throttled;
@@ -32,7 +34,7 @@ export function refunded(
   // With no retries at all, it takes one on credit to find that out.
   const isOnCredit = !earlier && retries === 0 && answered;
   // A server that names its wait has been given it.
-  const isWaitedOut = isWaitingOut(pace, refusal) && !retryAfterMs(result.headers);
+  const isWaitedOut = isWaiting && !retryAfterMs(result.headers);
   const isOwed = (hasRecovered || isOnCredit || isWaitedOut) && task.throttled.refunds <= MAX_RECOVERIES;
   return isOwed ? refund : course;
 }

@@ -4,7 +4,7 @@ import type { Reply } from '../../fetch/hop.ts';
 import { begin, nextStep } from '../../fetch/next-step.ts';
 import { toPage } from '../../fetch/to-page.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
-import { probeFor } from '../../policy/pace.ts';
+import { probeFor } from '../../policy/outage.ts';
 import { allows } from '../../policy/robots.ts';
 import type { SitemapReader } from '../../policy/sitemap.ts';
 import { trapIn } from '../../policy/traps.ts';
