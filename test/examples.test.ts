@@ -82,14 +82,14 @@ describe('the examples', () => {
   });
 });
 
-it.each(['recipes', 'guide', 'library'])(
-  'runs docs/%s.md: its commands succeed, and print the records shown',
+it.each(['README.md', 'docs/recipes.md', 'docs/guide.md', 'docs/library.md'])(
+  'runs %s: its commands succeed, and print the records shown',
   async (name) => {
     const cwd = scratch();
     mkdirSync(join(cwd, 'node_modules'));
     symlinkSync(ROOT, join(cwd, 'node_modules/antcrawl'));
     let printed = '';
-    for (const [, language, text] of read(`docs/${name}.md`).matchAll(/^```(\w+)\n(.*?)^```/gms)) {
+    for (const [, language, text] of read(name).matchAll(/^```(\w+)\n(.*?)^```/gms)) {
       if (language === 'json') expect(printed).toContain(JSON.stringify(JSON.parse(text)));
       else if (language !== 'sh') writeFileSync(join(cwd, /^\W+ (\S+)\n/.exec(text)[1]), text);
       else {

@@ -12,6 +12,8 @@ export interface DispatcherOptions {
 
 /** Slots that are freed in one turn of the event loop are refilled in groups: requests sent together cost the kernel less. */
 const START_BATCH = 8;
+/** How far down the line a freed slot looks for a host, so that its cost does not grow with their number. */
+const MOST_COMPARED = 64;
 
 /** Shares a worker's concurrency among its lanes, and starts their jobs when the pace allows. */
 export class Dispatcher {
@@ -119,13 +121,24 @@ export class Dispatcher {
 
   #refill(): void {
     const freed = this.#freed.splice(0);
-    for (const lane of freed) {
-      // A slot stays with its host unless the first in line has fewer. Taking turns would let slow hosts gather them all.
-      const [first] = this.#waiting;
-      this.#serve(first && first.running <= lane.running ? first : lane);
-    }
+    for (const lane of freed) this.#serve(this.#heirTo(lane));
     this.#fill();
     const hasDryLane = freed.some((lane) => lane.queued === 0 || this.#running === 0);
     if (hasDryLane && this.#running < this.#options.concurrency) this.#options.onIdle();
+  }
+
+  /**
+   * Who gets the slot that `lane` has freed. Every host gets one before any gets two, and beyond that, the one that has had
+   * less time. Simply taking turns would let slow hosts gather all the slots.
+   */
+  #heirTo(lane: Lane): Lane {
+    let heir = lane;
+    let compared = 0;
+    for (const other of this.#waiting) {
+      if (other.running === 0) return other;
+      if (heir.running > 0 && other.servedMs < heir.servedMs) heir = other;
+      if (++compared === MOST_COMPARED) break;
+    }
+    return heir;
   }
 }

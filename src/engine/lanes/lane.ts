@@ -33,6 +33,8 @@ export class Lane {
   #running = 0;
   /** Visits that are finding out what robots.txt says. */
   learning = 0;
+  /** The time that its visits have taken, added up. */
+  servedMs = 0;
   #yielding = false;
   #finishedLately = false;
   #visitMs: number | undefined;
@@ -75,6 +77,7 @@ export class Lane {
 
   finish(tookMs: number): void {
     this.#running--;
+    this.servedMs += tookMs;
     this.#finishedLately = true;
     this.#visitMs = this.#visitMs === undefined ? tookMs : 0.9 * this.#visitMs + 0.1 * tookMs;
   }
