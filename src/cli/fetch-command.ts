@@ -26,8 +26,6 @@ export async function runFetch(url: string, flags: Record<string, unknown>): Pro
   onInterrupt(() => stop.abort());
   // A download cannot be resumed, so a closed terminal must not leave its part behind.
   process.once('SIGHUP', () => stop.abort());
-  // A reader such as `head` may leave early. Any other failure is reported by the write that meets it.
-  process.stdout.on('error', () => {});
   const send: Transport = async (hop) => {
     await output?.reset();
     if (settings.verbose) line.print(`${hop.method} ${hop.url}`);

@@ -14,8 +14,8 @@ function explain(error: unknown): number {
 }
 
 async function main(): Promise<never> {
-  // Nobody is left to tell, and a crawl into a file has no reason to end.
-  process.stderr.on('error', () => {});
+  // A reader such as `head` may leave early. A write that matters hears of that through its callback.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   let exitCode = 0;
   try {
     await createProgram((code) => {

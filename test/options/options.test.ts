@@ -60,6 +60,12 @@ test('a URL after --dashboard is no port', async () => {
   });
 });
 
+test('--help into a closed pipe ends quietly', async () => {
+  const child = antcrawl(['crawl', '--help']);
+  child.stdout.destroy();
+  expect(await child.exit).toMatchObject({ code: 0, stderr: '' });
+});
+
 test('--help is grouped, and has examples', async () => {
   const { code, stdout } = await antcrawl(['crawl', '--help']).exit;
   expect([code, stdout]).toEqual([
