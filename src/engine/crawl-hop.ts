@@ -1,3 +1,4 @@
+import { CrawlError } from '../errors.ts';
 import type { Hop, Reply } from '../fetch/hop.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
 import type { Note } from '../store/sync.ts';
@@ -36,4 +37,9 @@ export interface Wire {
   keep?(worker: string, pieces: Piece[]): Promise<Note>;
   /** Hops that are under way fail. */
   close(): Promise<void>;
+}
+
+/** Whether what a wire has thrown concerns only its hop. Anything else would fail every other hop too. */
+export function isHopFault(error: unknown): error is CrawlError {
+  return error instanceof CrawlError && error.code !== 'STATE' && error.code !== 'INVALID_OPTIONS';
 }

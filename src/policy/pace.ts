@@ -1,5 +1,6 @@
 import { CrawlError } from '../errors.ts';
 import type { Reply } from '../fetch/hop.ts';
+import { isRetriedStatus, retryAfterMs } from '../fetch/next-step.ts';
 import type { CrawlSettings } from '../options/crawl-options.ts';
 
 /** What a crawl has learnt about how fast a host may be asked. It is kept in the state, for all workers. */
@@ -38,7 +39,7 @@ export type Refusal = 'limited' | 'busy' | 'down' | 'unreached';
 
 export type PaceSettings = Pick<CrawlSettings, 'delay' | 'retries' | 'retryDelay' | 'retryMaxDelay'>;
 
-export const MAX_RETRY_AFTER_MS = 3_600_000;
+const MAX_RETRY_AFTER_MS = 3_600_000;
 /** From here on one request at a time goes to the host, with a rest after each refusal. */
 export const STRIKES_TO_REST = 2;
 const UNHEEDED_REFUSALS = 200;
@@ -61,6 +62,12 @@ export function refusalIn(result: Reply | CrawlError): Refusal | undefined {
   return status === 502 || status === 504 || (status >= 520 && status <= 524) ? 'down' : undefined;
 }
 
+/** The pause that a reply asks of its host, or 0. */
+export function askedPauseMs(reply: Reply | undefined, settings: Pick<CrawlSettings, 'retryStatus'>): number {
+  if (!reply || !isRetriedStatus(reply.status, settings)) return 0;
+  return Math.min(retryAfterMs(reply.headers) ?? 0, MAX_RETRY_AFTER_MS);
+}
+
 export function isThrottle(refusal: Refusal): boolean {
   return refusal === 'limited' || refusal === 'busy';
 }
@@ -71,6 +78,11 @@ export function gapMs({ crawlDelayMs = 0, slowMs = 0 }: HostPace, { delay }: Pic
 
 export function isFailing({ strikes = 0 }: HostPace): boolean {
   return strikes >= STRIKES_TO_REST;
+}
+
+/** Workers cannot keep a gap between them, or take one request at a time. */
+export function mayBeShared(pace: HostPace, settings: Pick<PaceSettings, 'delay'>): boolean {
+  return gapMs(pace, settings) === 0 && !isFailing(pace);
 }
 
 export interface Strike {

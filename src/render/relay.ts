@@ -1,6 +1,6 @@
-import type { CrawlHop, CrawlReply, CrawlTransport } from '../engine/crawl-hop.ts';
+import { type CrawlHop, type CrawlReply, type CrawlTransport, isHopFault } from '../engine/crawl-hop.ts';
 import { hostOf } from '../engine/job.ts';
-import { CrawlError } from '../errors.ts';
+import type { CrawlError } from '../errors.ts';
 import { askedUrl, isHttp } from '../fetch/ask.ts';
 import { Limiter } from '../fetch/limiter.ts';
 import type { AssetCache } from './asset-cache.ts';
@@ -62,7 +62,7 @@ export class Relay {
     try {
       return await (isAtHome ? this.#sendAtHome(request, pending) : this.#sendElsewhere(request, pending));
     } catch (error) {
-      if (!(error instanceof CrawlError) || error.code === 'STATE' || error.code === 'INVALID_OPTIONS') throw error;
+      if (!isHopFault(error)) throw error;
       if (isAtHome && error.code !== 'PRIVATE_ADDRESS') this.setback = error;
       return undefined;
     }

@@ -89,9 +89,7 @@ export class Lane {
 
   /** Lets other workers in, once nothing about the host needs a single holder. */
   share(): void {
-    const { pacer } = this;
-    if (pacer.pace.shared || pacer.gapMs > 0 || isFailing(pacer.pace) || this.learning > 0 || this.#yielding) return;
-    pacer.update({ shared: true });
+    if (this.learning === 0 && !this.#yielding) this.pacer.share();
   }
 
   /** With one slot the order is exact, so jobs that were claimed ahead make way for a higher priority. */

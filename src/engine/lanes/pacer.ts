@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CrawlError } from '../../errors.ts';
 import type { Reply } from '../../fetch/hop.ts';
-import { isRetriedStatus, retryAfterMs } from '../../fetch/next-step.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
 import { afterAnswer, afterProbe, afterRefusal } from '../../policy/outage.ts';
-import { gapMs, type HostPace, isFailing, MAX_RETRY_AFTER_MS, type Refusal, refusalIn } from '../../policy/pace.ts';
+import { askedPauseMs, gapMs, type HostPace, mayBeShared, type Refusal, refusalIn } from '../../policy/pace.ts';
 import type { Grant, HostReport } from '../../store/sync.ts';
 import type { CrawlHop } from '../crawl-hop.ts';
 
@@ -78,6 +77,11 @@ export class Pacer {
     this.#onChange(true);
   }
 
+  /** Lets other workers hold the host too, if its pace allows. */
+  share(): void {
+    if (!this.#pace.shared && mayBeShared(this.#pace, this.#settings)) this.update({ shared: true });
+  }
+
   /** Takes the host's next start, and says so, unless it is more than `patienceMs` away. A promise if it has to wait. */
   start(patienceMs: number): boolean | Promise<boolean> {
     const { waitMs } = this;
@@ -104,29 +108,29 @@ export class Pacer {
       // What was already under way at the last refusal belongs to the same burst.
       givenUp = this.#refused(refusal, hop);
     }
-    const askedMs = reply && isRetriedStatus(reply.status, hop.settings) && retryAfterMs(reply.headers);
-    if (askedMs) this.rest(Math.min(askedMs, MAX_RETRY_AFTER_MS), 'retry-after');
+    const askedMs = askedPauseMs(reply, hop.settings);
+    if (askedMs > 0) this.rest(askedMs, 'retry-after');
     return givenUp;
   }
 
   /** What the store should know. A worker that is `leaving` hands the rest of the gap on to the next holder. */
   report(leaving: boolean): Pick<HostReport, 'pace' | 'restMs'> {
-    const { gapMs } = this;
-    const pace = { shared: this.#pace.shared === true, gapMs, data: JSON.stringify(this.#pace) };
+    const pace = this.#changed
+      ? { shared: this.#pace.shared === true, gapMs: this.gapMs, data: JSON.stringify(this.#pace) }
+      : undefined;
     const restMs = leaving ? this.waitMs : this.#restIsNews ? this.#restUntilMs - performance.now() : 0;
-    const report = { pace: this.#changed ? pace : undefined, restMs: Math.max(0, restMs) };
     this.#changed = false;
     this.#restIsNews = false;
-    return report;
+    return { pace, restMs: Math.max(0, restMs) };
   }
 
   accept({ pace, sole, waitMs }: Grant): void {
     if (waitMs > 0) this.#restUntilMs = Math.max(this.#restUntilMs, performance.now() + waitMs);
     // What was learnt while the call was in flight is newer than the reply.
     if (this.#changed) return;
-    // A worker with a --delay that the earlier ones lacked, or with a new host, has a gap to announce.
     if (pace !== undefined) this.#pace = JSON.parse(pace);
     this.#sole = sole && !this.#pace.shared;
+    // A worker with a --delay that the earlier ones lacked, or with a new host, has a gap to announce.
     if (this.gapMs > 0 && (pace === undefined || this.#pace.shared)) this.update({});
   }
 
@@ -154,7 +158,7 @@ export class Pacer {
 
   #set(pace: HostPace): void {
     if (pace === this.#pace) return;
-    const shared = pace.shared && gapMs(pace, this.#settings) === 0 && !isFailing(pace);
+    const shared = pace.shared && mayBeShared(pace, this.#settings);
     this.#pace = { ...pace, shared };
     this.#changed = true;
     if (shared) this.#sole = false;

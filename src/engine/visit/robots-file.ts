@@ -2,9 +2,9 @@ import { CrawlError } from '../../errors.ts';
 import { CookieJar } from '../../fetch/auth/cookie-jar.ts';
 import { isRevisit } from '../../fetch/course.ts';
 import type { BodySink } from '../../fetch/hop.ts';
-import { begin, isRetriedStatus, nextStep, retryAfterMs } from '../../fetch/next-step.ts';
+import { begin, isRetriedStatus, nextStep } from '../../fetch/next-step.ts';
 import type { CrawlSettings } from '../../options/crawl-options.ts';
-import { MAX_RETRY_AFTER_MS } from '../../policy/pace.ts';
+import { askedPauseMs } from '../../policy/pace.ts';
 import { ROBOTS_LIMIT_BYTES } from '../../policy/robots.ts';
 import type { CrawlHop } from '../crawl-hop.ts';
 import type { Lane } from '../lanes/lane.ts';
@@ -22,15 +22,21 @@ interface Means extends Pick<CrawlHop, 'attach' | 'settings'> {
 
 /** Takes as much of a robots.txt as is read, and ends the download there. Only a 2xx body comes here. */
 class FileStart implements BodySink {
-  bytes: Buffer = Buffer.alloc(0);
+  readonly #chunks: Uint8Array[] = [];
+  #receivedBytes = 0;
 
   /** One byte past the limit tells the parser that the last line was cut. */
+  get bytes(): Buffer {
+    return Buffer.concat(this.#chunks, Math.min(this.#receivedBytes, ROBOTS_LIMIT_BYTES + 1));
+  }
+
   get isFull(): boolean {
-    return this.bytes.length > ROBOTS_LIMIT_BYTES;
+    return this.#receivedBytes > ROBOTS_LIMIT_BYTES;
   }
 
   async write(chunk: Uint8Array): Promise<void> {
-    this.bytes = Buffer.concat([this.bytes, chunk]).subarray(0, ROBOTS_LIMIT_BYTES + 1);
+    this.#chunks.push(chunk);
+    this.#receivedBytes += chunk.length;
     if (this.isFull) throw new CrawlError('TOO_LARGE', 'The rest of this robots.txt is not read.');
   }
 
@@ -85,8 +91,8 @@ export async function fetchRobots(
     }
     const reply = result instanceof CrawlError ? undefined : result;
     const isBusy = reply !== undefined && isRetriedStatus(reply.status, settings);
-    const askedMs = Math.min((isBusy && retryAfterMs(reply.headers)) || 0, MAX_RETRY_AFTER_MS);
     if (step.kind === 'retry') {
+      const askedMs = askedPauseMs(reply, settings);
       pacer.update({ robotsTries: { ...pacer.pace.robotsTries, [origin]: retries + 1 } });
       pacer.rest(Math.max(step.delayMs, askedMs), askedMs > step.delayMs ? 'retry-after' : 'back-off');
       return { kind: 'later' };

@@ -1,5 +1,5 @@
 import { CrawlError } from '../../errors.ts';
-import type { CrawlHop, CrawlReply, CrawlTransport } from '../crawl-hop.ts';
+import { type CrawlHop, type CrawlReply, type CrawlTransport, isHopFault } from '../crawl-hop.ts';
 import type { Lane } from '../lanes/lane.ts';
 import type { Attempt } from '../reports.ts';
 
@@ -23,8 +23,7 @@ export function hopSender(transport: CrawlTransport, onAttempt?: (attempt: Omit<
     try {
       result = await transport(hop);
     } catch (error) {
-      // These two are no fault of the request, and would fail every other too.
-      if (!(error instanceof CrawlError) || error.code === 'STATE' || error.code === 'INVALID_OPTIONS') throw error;
+      if (!isHopFault(error)) throw error;
       result = error;
     }
     if (onAttempt) {
